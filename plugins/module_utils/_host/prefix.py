@@ -1,0 +1,42 @@
+"""The places that the collection keeps in a prefix."""
+
+from __future__ import annotations
+
+import os
+
+from .._model.errors import CannError
+from .._model.state import State, dump_state, load_state
+from .accounts import current_account, expand_home
+from .files import read_text, write_text
+
+SYSTEM_ROOT = "/usr/local/Ascend"
+SYSTEM_SCRIPT = "/etc/profile.d/cann.sh"
+
+
+class Prefix:
+    def __init__(self, root: str | None) -> None:
+        self.as_root = os.geteuid() == 0
+        self.named = expand_home(root or (SYSTEM_ROOT if self.as_root else "~/Ascend"))
+        if not os.path.isabs(self.named):
+            raise CannError(f"cann_root is {root!r}. Use an absolute path, or one that starts with ~/.")
+        self.root = os.path.realpath(self.named)
+        self.private = f"{self.root}/.npuops"
+        self.state_file = f"{self.private}/state.json"
+        self.logs = f"{self.private}/logs"
+        self.manifests = f"{self.private}/manifests"
+        self.custom_ops = f"{self.root}/custom_ops"
+        self.env = f"{self.root}/env"
+        self.script = SYSTEM_SCRIPT if self.as_root else f"{self.root}/profile.d/cann.sh"
+
+    def read_state(self) -> State:
+        text = read_text(self.state_file)
+        return State() if text is None else load_state(self.state_file, text)
+
+    def write_state(self, state: State) -> None:
+        write_text(self.state_file, dump_state(state))
+
+
+def vendor_record_path() -> str:
+    """Where the vendor's installers name the last install of this account."""
+    folder = f"{current_account().home}/Ascend" if os.geteuid() else "/etc/Ascend"
+    return f"{folder}/ascend_cann_install.info"

@@ -68,7 +68,8 @@ class Host:
         self.folder = Path(tempfile.mkdtemp(prefix="cann-host-", dir=storage))
         self.ssh_config = self.folder / "ssh_config"
         self.python = os.environ.get("CANN_TEST_TARGET_PYTHON") or "/usr/bin/python3"
-        mounts = [path for share in shares for path in (share, share)]
+        self.shares = [Path(share).absolute() for share in shares]
+        mounts = [path for share in self.shares for path in (share, share)]
         python = Path(self.python).resolve()
         if not python.is_relative_to("/usr/bin"):
             # Its own place may be hidden in the host, or closed to ordinary accounts.
@@ -165,7 +166,14 @@ class Host:
     def mount_tmpfs(self, path, size="64m", options=""):
         self._make_folder(self.path(path, follow=True), 0, 0)
         mode = "1777" if str(path) in ("/tmp", "/var/tmp") else "755"
-        self.run(["mount", "-t", "tmpfs", "-o", f"size={size},mode={mode},{options}".rstrip(","), "tmpfs", path])
+        # It is put together aside, so that the shared folders below `path` can be carried over.
+        aside = Path("/run/new-mount")
+        commands = [["mount", "--mkdir", "-t", "tmpfs", "-o", f"size={size},mode={mode},{options}", "tmpfs", aside]]
+        for share in self.shares:
+            if share.is_relative_to(path):
+                commands.append(["mount", "--mkdir", "--bind", share, aside / share.relative_to(path)])
+        commands += [["mount", "--move", aside, path], ["rmdir", aside]]
+        self.run(" && ".join(map(_text, commands)))
         if str(path) == "/var/tmp":
             self.write(CALLS, "", mode=0o666)
 

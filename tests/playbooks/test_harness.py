@@ -28,6 +28,13 @@ def test_absolute_links_are_followed_inside_the_host(host):
     assert host.tree("/opt/link")["/opt/link"].content == "/opt/real"
 
 
+def test_a_noexec_tmp_keeps_the_packages_in_sight(host, packages):
+    host.mount_tmpfs("/tmp", options="noexec")
+    result = host.run(f"TMPDIR=/tmp {packages}/*toolkit_9.0.0* --quiet --install", user="bob", check=False)
+    assert result.returncode == 126
+    assert "install.sh: Permission denied" in result.stderr
+
+
 def test_only_alice_may_use_sudo(host):
     assert host.ssh("sudo -n id -un", user="alice").stdout == "root\n"
     assert host.ssh("sudo -n id -un", user="bob", check=False).returncode == 1

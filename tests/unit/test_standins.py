@@ -91,6 +91,14 @@ def test_latest_follows_the_last_install_and_can_be_switched(host, install):
     assert "version=8.1.RC1" in host.read(f"{top}/latest/{ARCH}-linux/ascend_toolkit_install.info")
 
 
+def test_latest_falls_back_to_a_remaining_release(host, install):
+    install("toolkit", "8.1.RC1")
+    install("toolkit", "8.3.RC1")
+    install("toolkit", "8.3.RC1", mode="--uninstall")
+    lines = host.read(f"{PREFIX}/ascend-toolkit/latest/version.cfg").splitlines()
+    assert {line.partition("=")[2] for line in lines[1:]} == {"[7.7.0.1.238:8.1.RC1]"}
+
+
 def test_upgrade_deletes_ops(host, install):
     install("toolkit", "8.5.0")
     install("ops", "8.5.0")
@@ -160,6 +168,16 @@ def test_custom_generations(host, tmp_path, generation, mode, stale):
 def test_only_generation_e_refuses_the_wrong_cpu(host, tmp_path, generation, status):
     host.put(custom_package(tmp_path / "op.run", arch=FOREIGN_ARCH, generation=generation), "/tmp/op.run")
     assert host.run("/tmp/op.run --install-path=/opt/ops", check=False).returncode == status
+
+
+def test_a_fault_hits_only_its_own_component(host, tmp_path):
+    host.put(custom_package(tmp_path / "op.run"), "/tmp/op.run")
+    host.fault("toolkit", "start", "fail")
+    assert "SUCCESS" in host.run("/tmp/op.run --install-path=/opt/first").stdout
+    host.fault("custom", "midway", "nothing")
+    assert "SUCCESS" in host.run("/tmp/op.run --install-path=/opt/second").stdout
+    assert host.read("/opt/first/vendors/customize/version.info")
+    assert not host.read("/opt/second/vendors/customize/version.info")
 
 
 def test_a_space_in_the_path_loses_the_flags(host, tmp_path):

@@ -27,7 +27,13 @@ home_of() {
 lock() {
     exec 9>"$prefix/ascend.lock"
     flock -n 9 || die 0x0094 "lockfile failed!"
-    trap 'rm -f "$prefix/ascend.lock"' EXIT
+    locked=yes
+    trap unlock EXIT
+}
+
+unlock() {
+    [ "${locked-}" != yes ] || rm -f "$prefix/ascend.lock"
+    locked=no
 }
 
 # The real trees hold read-only directories, which trip up an ordinary account's rm -rf.

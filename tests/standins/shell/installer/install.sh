@@ -47,5 +47,6 @@ fault start "$prefix"
 check_host
 check_prefix
 "install_$component"
+unlock
 fault end "$prefix"
 succeed

@@ -2,7 +2,7 @@
 
 releases() {
     local each
-    for each in "$(home_of '')"*; do
+    for each in "$(home_of '')"[0-9]*; do
         if [ ! -L "$each" ] && [ -f "$each/$arch-linux/ascend_toolkit_install.info" ]; then echo "$each"; fi
     done
 }

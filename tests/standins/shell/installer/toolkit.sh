@@ -78,6 +78,8 @@ uninstall_toolkit() {
     active=$(active_home)
     remove_release "$home"
     settle_links "$active"
-    if [ -z "$(releases)" ] && [ "$(field "$outer_record" Install_Path)" = "$prefix" ]; then rm -f "$outer_record"; fi
+    if [ -z "$(layout=old releases)$(layout=new releases)" ]; then
+        [ "$(field "$outer_record" Install_Path)" != "$prefix" ] || rm -f "$outer_record"
+    fi
     info "$package_name uninstall success"
 }

@@ -11,7 +11,8 @@ import shutil
 import tarfile
 import zipfile
 import zlib
-from typing import IO, Iterator, NamedTuple
+from dataclasses import asdict
+from typing import IO, Any, Iterator, NamedTuple
 
 from .._model.errors import CannError
 from .._model.header import MAX_HEADER_BYTES, Header, parse_header
@@ -23,6 +24,7 @@ from .._model.payload import (
     is_host_library,
     leaves_folder,
 )
+from .._model.releases import parse_package_name
 from .files import ancestors
 
 BLOCK_BYTES = 1 << 20
@@ -140,6 +142,17 @@ def inspect_custom(path: str, name: str) -> CustomPackage:
             "Use the .run file that the operator project's build.sh leaves in build_out."
         )
     return custom
+
+
+def package_info(path: str) -> dict[str, Any]:
+    name = os.path.basename(path)
+    found, named = inspect_package(path, name, RELEASE_LIMITS), parse_package_name(name)
+    info: dict[str, Any] = {"kind": "unknown", "version": None, "arch": None, "chip": None}
+    if found.custom:
+        info.update(asdict(found.custom), kind="custom", arch=" ".join(found.custom.architectures) or None)
+    elif named:
+        info.update(kind=named.component, version=named.version, arch=named.arch, chip=named.chip)
+    return {**info, "sha256": found.sha256, "unpacked_bytes": found.header.unpacked_bytes}
 
 
 def _check_payload(name: str, header: Header, actual: str) -> None:

@@ -22,6 +22,8 @@ class Prefix:
         self.root = os.path.realpath(self.named)
         self.private = f"{self.root}/.npuops"
         self.state_file = f"{self.private}/state.json"
+        self.lock = f"{self.private}/lock"
+        self.jobs = f"{self.private}/jobs"
         self.logs = f"{self.private}/logs"
         self.manifests = f"{self.private}/manifests"
         self.custom_ops = f"{self.root}/custom_ops"

@@ -71,6 +71,18 @@ def read_python(setting: str | None) -> Python:
     return python
 
 
+class Pythons:
+    """Asks each interpreter once in a run. The key None is the host's python3."""
+
+    def __init__(self) -> None:
+        self._known: dict[str | None, Python] = {}
+
+    def __getitem__(self, setting: str | None) -> Python:
+        if setting not in self._known:
+            self._known[setting] = read_python(setting)
+        return self._known[setting]
+
+
 def torch_cxx_abi(python: Python) -> int:
     # torch_npu would load CANN, which is not on the path yet.
     code = "import torch; print('\\nabi', int(torch.compiled_with_cxx11_abi()))"

@@ -12,11 +12,13 @@ from .settings import CustomEntry
 from .sources import CONTROLLER, HOST, Source
 from .state import Deployment
 from .survey import Survey
+from .urls import is_url
 
 
 @dataclass
 class CustomPlan:
     order: list[Deployment]  # afterwards, first wins
+    listed: list[str] = field(default_factory=list)  # names
     deploy: list[tuple[Deployment, Source]] = field(default_factory=list)
     unread: list[Source] = field(default_factory=list)  # URLs that must be downloaded before more can be said
     remove: list[Deployment] = field(default_factory=list)
@@ -32,7 +34,7 @@ def plan_custom_ops(
     for entry, source in listed:
         name = entry.name or (source.custom.vendor if source.custom else None)
         if not entry.present and not entry.name:
-            name = next((item.name for item in current.values() if item.source == source.location), name)
+            name = _deployed_name(source, current)
         if name in claimed:
             raise CannError(
                 f"{claimed[name]} and {source.location or name} in cann_custom_ops_packages are both named {name}, "
@@ -53,14 +55,28 @@ def plan_custom_ops(
                 _require_same_package(before, wanted, source.name)
             if not before or before.folder != wanted.folder or before.name in survey.damaged_deployments:
                 plan.deploy.append((wanted, source))
-            elif source.place == CONTROLLER:
+            elif source.place == CONTROLLER and not is_url(source.location):
                 wanted = before  # another controller keeps the same file at another path
             plan.order.append(wanted)
+    plan.listed = list(claimed)
     plan.order += [deployment for name, deployment in current.items() if name not in claimed]
     if prune:
         keep = {deployment.folder for deployment in (*plan.order, *plan.remove)}
         plan.prune = [folder for folder in survey.custom_folders if folder not in keep]
     return plan
+
+
+def _deployed_name(source: Source, current: dict[str, Deployment]) -> str | None:
+    """Never another package that merely has the same vendor name."""
+    for deployment in current.values():
+        if deployment.source == source.location or (
+            source.custom and source.custom.sha256 == deployment.package.sha256
+        ):
+            return deployment.name
+    namesake = current.get(source.custom.vendor) if source.custom else None
+    if namesake and source.custom and set(namesake.package.operators) <= set(source.custom.operators):
+        return namesake.name
+    return None
 
 
 def _deployment(name: str, entry: CustomEntry, source: Source) -> Deployment:

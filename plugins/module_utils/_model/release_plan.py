@@ -23,12 +23,11 @@ class ReleasePlan:
     purge: bool = False  # and then everything else that the collection wrote
 
 
-def plan_releases(request: Request, survey: Survey, release_folders: list[str]) -> ReleasePlan:
-    """`release_folders` are the versions that have a folder, whole or not."""
+def plan_releases(request: Request, survey: Survey) -> ReleasePlan:
     settings, version = request.settings, request.settings.version
     current = survey.current_release()
     if not settings.present:
-        return _plan_removal(settings, survey, release_folders) if TOOLKIT in request.parts else ReleasePlan(current)
+        return _plan_removal(settings, survey) if TOOLKIT in request.parts else ReleasePlan(current)
     plan = ReleasePlan(current, chip=_chip(settings, survey))
     if version and TOOLKIT in request.parts:
         _plan_install(plan, settings, survey, version)
@@ -129,10 +128,10 @@ def _require_live_release(plan: ReleasePlan, settings: Settings, survey: Survey)
         )
 
 
-def _plan_removal(settings: Settings, survey: Survey, release_folders: list[str]) -> ReleasePlan:
+def _plan_removal(settings: Settings, survey: Survey) -> ReleasePlan:
     records = survey.state.releases
     if settings.version:
-        known = {*records, *release_folders, *(toolkit.version for toolkit in survey.toolkits)}
+        known = {*records, *survey.release_folders, *(toolkit.version for toolkit in survey.toolkits)}
         remove = [settings.version] if settings.version in known else []
     else:
         remove = [version for version, parts in records.items() if "toolkit" in parts and not parts["toolkit"].adopted]

@@ -15,7 +15,7 @@ class Request:
     parts: list[str]
     catalog: Catalog | None  # None unless the source is a folder on the controller
     custom_sources: list[Source | None]  # one for each of settings.packages; None unless it is on the controller
-    downloaded: dict[str, Source] = field(default_factory=dict)  # URL to the controller's copy
+    downloaded: dict[str, Source] = field(default_factory=dict)  # the controller's copy, by the URL source's identity
     release_predicted: bool = False  # check mode: an earlier role would have installed it
 
     @classmethod
@@ -25,6 +25,6 @@ class Request:
             parts=data["parts"],
             catalog=Catalog.from_data(data["catalog"]) if data["catalog"] else None,
             custom_sources=[Source.from_data(source) if source else None for source in data["custom_sources"]],
-            downloaded={url: Source.from_data(source) for url, source in data["downloaded"].items()},
+            downloaded={key: Source.from_data(source) for key, source in data["downloaded"].items()},
             release_predicted=data["release_predicted"],
         )

@@ -137,7 +137,7 @@ def plain_block(root: str) -> str:
     return f"if [ -r {hook} ]; then . {hook}; fi\n"
 
 
-def wrapping_block(root: str, path: str) -> str:
+def wrapping_block(root: str, home: str, name: str) -> str:
     """For an account's own file, which may return early, or set up an image's CANN further down."""
     hook = quote(hook_path(root))
     return f"""\
@@ -145,7 +145,7 @@ def wrapping_block(root: str, path: str) -> str:
 if [ -z "${{npuops_cann_seen-}}" ] && [ -r {hook} ]; then
     . {hook}
     npuops_cann_seen_home=${{ASCEND_HOME_PATH-}} npuops_cann_seen="{_FINGERPRINT}"
-    . {quote(path)}
+    . {quote(home)}/{name}
     . {hook}
     unset npuops_cann_seen npuops_cann_seen_home
     return 0

@@ -23,6 +23,8 @@ class Source:
     place: str
     location: str  # a path, or a URL without its secrets
     identity: str = ""  # equal for equal content
+    setting: str = ""  # which setting has the URL's secrets; only the controller knows them
+    path: str = ""  # the file, on the controller or the host
     size: int = 0
     unpacked_bytes: int = 0
     sha256: str | None = None  # what the user pinned for this file
@@ -60,9 +62,13 @@ class Catalog:
         return cls(**{**data, "sources": [Source.from_data(source) for source in data["sources"]]})
 
 
-def url_source(url: str, name: str, sha256: str | None) -> Source:
+def digest_of(*words: object) -> str:
+    return hashlib.sha256(repr(words).encode()).hexdigest()
+
+
+def url_source(url: str, setting: str, sha256: str | None) -> Source:
     location = public_url(url)
-    return Source(name, URL, location, hashlib.sha256(f"{location} {sha256}".encode()).hexdigest(), sha256=sha256)
+    return Source(file_name_of(url), URL, location, digest_of(location, setting, sha256), setting, sha256=sha256)
 
 
 def pins_of(settings: Settings, run_name: str) -> tuple[str | None, str | None]:
@@ -75,18 +81,19 @@ def choose_package(settings: Settings, catalog: Catalog | None, component: str, 
     wanted = package_file_name(component, version, chip, arch)
     run_pin, zip_pin = pins_of(settings, wanted)
     bundle_name = wanted[:-3] + "zip"
-    url = next(filter(None, map(settings.urls.get, (wanted.lower(), bundle_name.lower(), component))), None)
-    if url:
+    key = next((key for key in (wanted.lower(), bundle_name.lower(), component) if key in settings.urls), None)
+    if key:
+        url = settings.urls[key]
         named = parse_package_name(file_name_of(url))
         if named and (named.arch not in (None, arch) or (component == "ops" and named.chip != chip)):
             raise CannError(f"cann_toolkit_urls gives {file_name_of(url)}, but this host needs {wanted}.")
-        source = url_source(url, file_name_of(url), zip_pin or run_pin)
+        source = url_source(url, f"urls/{key}", zip_pin or run_pin)
     elif catalog:
         source = _from_folder(catalog, wanted, prefer_zip=bool(zip_pin and not run_pin))
     else:
         name = bundle_name if zip_pin and not run_pin else wanted
         folder = settings.source if settings.source and is_url(settings.source) else huawei_folder_url(version)
-        source = url_source(url_in_folder(folder, name), name, zip_pin or run_pin)
+        source = url_source(url_in_folder(folder, name), "source", zip_pin or run_pin)
         if not settings.source:
             source.size = source.unpacked_bytes = TYPICAL_BYTES[component]
     own_pin = settings.checksums.get(source.name.lower())

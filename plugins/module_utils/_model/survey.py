@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .installed import Hardware, Nnal, Toolkit
+from .installed import Hardware, Nnal, Ops, Toolkit
 from .state import DONE, State
 
 
@@ -16,6 +16,7 @@ class Survey:
     toolkits: list[Toolkit]  # oldest first
     nnals: list[Nnal]
     vendor_defaults: list[Toolkit]
+    release_folders: list[str]  # versions that have a folder, whole or not
     custom_folders: list[str]
     damaged_deployments: list[str]  # names
 
@@ -25,10 +26,15 @@ class Survey:
     def nnal(self, version: str | None) -> Nnal | None:
         return next((nnal for nnal in self.nnals if nnal.version == version), None)
 
+    def component(self, version: str, name: str) -> Toolkit | Ops | Nnal | None:
+        if name == "nnal":
+            return self.nnal(version)
+        toolkit = self.toolkit(version)
+        return toolkit.ops if toolkit and name == "ops" else toolkit
+
     def problems(self, version: str, component: str) -> list[str] | None:
         """None if the component is not there at all, and empty if it is sound."""
-        toolkit = self.toolkit(version)
-        found = {"toolkit": toolkit, "ops": toolkit and toolkit.ops, "nnal": self.nnal(version)}[component]
+        found = self.component(version, component)
         record = self.state.releases.get(version, {}).get(component)
         if record and record.status != DONE:
             return [f"the last run did not finish {record.status} {component} {version}"]

@@ -25,6 +25,11 @@ def url_in_folder(folder: str, name: str) -> str:
     return urlunsplit(parts._replace(path=f"{parts.path.rstrip('/')}/{quote(name)}"))
 
 
+def with_secrets_of(location: str, original: str) -> str:
+    secret = urlsplit(original)
+    return urlunsplit(urlsplit(location)._replace(netloc=secret.netloc, query=secret.query))
+
+
 def sendable_url(url: str) -> str:
     """A browser's address bar shows spaces and Chinese where a request needs escapes."""
     return quote(url, safe="%/:=&?~#+!$,;'@()*[]")

@@ -1,0 +1,12 @@
+---
+- name: Pack an installed release, so that other hosts need no installer
+  hosts: "{{ cann_hosts | default('all') }}"
+  gather_facts: false
+  tasks:
+    - name: Pack the release into cann_toolkit_source
+      npuops.cann.cann_snapshot:
+      register: __cann_snapshot
+
+    - name: Name the snapshot
+      ansible.builtin.debug:
+        msg: "{{ {'path': __cann_snapshot.path, 'sha256': __cann_snapshot.sha256 | default(none)} }}"

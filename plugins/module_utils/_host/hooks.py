@@ -1,0 +1,91 @@
+"""Bring the environment to every launch route: start-up files, Jupyter, and a notebook after its restart."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import json
+import os
+import pprint
+
+from .._model import scripts
+from .._model.errors import CannError
+from .._model.installed import Toolkit
+from .._model.state import KernelRecord
+from . import startup
+from .accounts import account_of, current_account
+from .edits import Edit, users_file
+from .links import record_text
+from .prefix import Prefix, vendor_record_path
+from .python import Python
+
+# The Euler family needs no bash hook: its /etc/bashrc reads /etc/profile.d.
+SYSTEM_START_UP_FILES = ("/etc/bash.bashrc", "/etc/zsh/zshenv", "/etc/zshenv")
+# Read now: a detached run outlives the archive that Ansible imports from.
+_RESTORE_BODY = inspect.getsource(startup)
+
+
+def start_up_edits(prefix: Prefix, *, present: bool) -> list[Edit]:
+    account = current_account()
+    plain = scripts.plain_block(prefix.root)
+    if prefix.as_root:
+        blocks = dict.fromkeys(filter(os.path.exists, SYSTEM_START_UP_FILES), plain)
+    else:
+        blocks = startup.account_blocks(account.home, plain, _wrapping_block(prefix))
+    by_file = {os.path.realpath(path): block for path, block in blocks.items()}  # two names may link to one file
+    edits = []
+    for path, block in by_file.items():
+        change = functools.partial(_with_block, block) if present else functools.partial(_without_block, prefix.root)
+        edits += users_file(path, account, change, startup.block_in)
+    return edits
+
+
+def _wrapping_block(prefix: Prefix) -> str:
+    return scripts.wrapping_block(prefix.root, current_account().home, startup.FILE_MARK)
+
+
+def _with_block(block: str, text: str | None) -> str:
+    return startup.with_block(text or "", block)
+
+
+def _without_block(root: str, text: str | None) -> str | None:
+    if text is None or scripts.hook_path(root) not in startup.block_in(text):
+        return text
+    return startup.with_block(text, None) or None
+
+
+def kernel_place(python: Python, name: str) -> KernelRecord:
+    """A Python that belongs to one account is registered for that account alone."""
+    data = f"{python.owner.home}/.local/share" if python.owner.uid else "/usr/local/share"
+    return KernelRecord(f"{data}/jupyter/kernels/{name}/kernel.json", python.owner.uid)
+
+
+def kernel_launcher(prefix: Prefix, python: Python) -> list[str]:
+    return [f"{prefix.env}/cann-exec", python.path]
+
+
+def kernel_edits(place: KernelRecord, launcher: list[str] | None) -> list[Edit]:
+    def change(text: str | None) -> str | None:
+        try:
+            return startup.with_kernel(text, launcher) if launcher else text and startup.without_kernel(text)
+        except (ValueError, AttributeError, TypeError) as error:
+            raise CannError(
+                f"{place.path} is no Jupyter kernel spec ({error}). Mend it, or set cann_environment_kernel."
+            ) from None
+
+    return users_file(place.path, account_of(place.uid), change, lambda text: f"{json.loads(text).get('argv')}\n")
+
+
+def restore_command(prefix: Prefix, toolkit: Toolkit, kernel: KernelRecord | None, launcher: list[str] | None) -> str:
+    hooks = {
+        "version": toolkit.version,
+        "script": prefix.script,
+        "home": current_account().home,
+        "plain": scripts.plain_block(prefix.root),
+        "wrapping": _wrapping_block(prefix),
+        "kernel": kernel and kernel.path,
+        "launcher": launcher,
+        "record_path": vendor_record_path(),
+        "record": record_text(toolkit, ""),
+    }
+    return f"#!/usr/bin/env python3\n{scripts.notice(prefix.root)}{_RESTORE_BODY}\n\nrestore({pprint.pformat(hooks)})\n"

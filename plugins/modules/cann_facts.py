@@ -1,0 +1,105 @@
+#!/usr/bin/python
+# Copyright: The npuops.cann maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cann_facts
+short_description: Gather facts about CANN, the driver and the chip
+version_added: 0.1.0
+author: The npuops.cann maintainers (@npuops)
+description:
+  - Works on hosts that were installed by hand, and on bare ones.
+  - It writes nothing, and runs nothing from a CANN tree. It does run C(npu-smi).
+options:
+  root:
+    description:
+      - The prefix to describe. Toolkits in other prefixes are listed too.
+      - The default is the variable C(cann_root), and without that the prefix that is found to be in use.
+    type: str
+attributes:
+  check_mode:
+    description: The same as a real run.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Gather the facts
+  npuops.cann.cann_facts:
+
+- name: Show the live release
+  ansible.builtin.debug:
+    var: ansible_facts.cann.active
+"""
+
+RETURN = r"""
+ansible_facts:
+  description: The facts.
+  returned: always
+  type: dict
+  contains:
+    cann:
+      description: What is not on the host is null, or an empty list.
+      type: dict
+      contains:
+        root:
+          description: The prefix, as a real path.
+          type: str
+        arch:
+          description: The CPU.
+          type: str
+        chip:
+          description: The chip, as package names spell it.
+          type: str
+          sample: 910b
+        soc:
+          description: The full SoC name.
+          type: str
+          sample: Ascend910B4
+        driver:
+          description: C(path), C(version), C(inner_version) and C(group).
+          type: dict
+        active:
+          description: The release in use.
+          type: str
+          sample: 9.0.0
+        home:
+          description: The real path of the release in use.
+          type: str
+        toolkits:
+          description:
+            - Each has C(version), real C(path), C(root), C(layout) (V(old) or V(new)), C(arch), C(inner_version),
+              C(timestamp), C(compatible_drivers), C(opp_abi_range), and C(ops) with its C(version) and C(chip).
+            - C(problems) is empty when its files are sound. C(managed) is true if this collection installed it,
+              and C(packages) then maps each file name to its SHA-256.
+          type: list
+          elements: dict
+        nnal:
+          description: C(version), C(path), C(inner_version), the C(cxx_abis) on disk, and the C(cxx_abi) in use.
+          type: dict
+        custom_ops:
+          description:
+            - In order of priority. Each has C(name), C(vendor), C(path), C(operators), C(socs), C(compiler_version),
+              C(sha256) and C(managed).
+          type: list
+          elements: dict
+        environment:
+          description: The path of the C(script), and its C(variables).
+          type: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._host.facts import gather_facts
+from ..module_utils._host.hardware import read_hardware
+from ..module_utils._module import answer
+
+
+def main() -> None:
+    module = AnsibleModule(argument_spec={"root": {"type": "str"}}, supports_check_mode=True)
+    answer(module, lambda: {"ansible_facts": {"cann": gather_facts(module.params["root"], read_hardware())}})
+
+
+if __name__ == "__main__":
+    main()

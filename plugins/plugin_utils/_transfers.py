@@ -1,0 +1,69 @@
+"""Get the packages that a host asks for into its staging folder."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from ansible import constants
+
+from ..module_utils._host.catalog import describe_file
+from ..module_utils._host.download import Download, Network
+from ..module_utils._model.errors import CannError, UnreachableError
+from ..module_utils._model.request import Request
+from ..module_utils._model.settings import choice
+from ..module_utils._model.sources import CONTROLLER, URL, Source
+from ..module_utils._model.urls import with_secrets_of
+from ._delivery import Delivery, uncompressed
+from ._remote import Remote
+from ._request import describe_custom_file
+
+
+class Transfers:
+    def __init__(self, remote: Remote, request: Request, secrets: dict[str, str], variables: dict[str, Any]) -> None:
+        self._remote, self._request, self._secrets = remote, request, secrets
+        self._network = Network(variables["cann_download_proxy"], variables["cann_download_ca_path"])
+        self._side = choice(variables, "cann_download_on", {name: name for name in ("auto", "host", CONTROLLER)})
+        self.started_afresh = False  # every byte in staging is from this run
+
+    def carry_out(self, root: str, transfers: list[dict[str, Any]]) -> None:
+        wanted = [(Source.from_data(transfer["source"]), transfer) for transfer in transfers]
+        self.started_afresh = not any(transfer["staged_bytes"] for transfer in transfers)
+        urls = [(source, transfer["destination"]) for source, transfer in wanted if source.place == URL]
+        if urls:
+            self._download(root, urls)
+        files = [(source, transfer) for source, transfer in wanted if source.place == CONTROLLER]
+        delivery = Delivery(self._remote)
+        with uncompressed(self._remote.action._connection, sum(source.size for source, _transfer in files)):
+            for source, transfer in files:
+                delivery.send(source.path, source.name, transfer["destination"], transfer["staged_bytes"])
+
+    def _url(self, source: Source) -> str:
+        return with_secrets_of(source.location, self._secrets[source.setting] or source.location)
+
+    def _download(self, root: str, wanted: list[tuple[Source, str]]) -> None:
+        host_error = ""
+        if self._side != CONTROLLER:
+            files = [{"url": self._url(source), "destination": destination} for source, destination in wanted]
+            result = self._remote.job("cann_download", {"root": root, "files": files, **self._network._asdict()})
+            if not result.get("failed"):
+                self.started_afresh &= not result["resumed"]
+                return
+            if self._side == "host" or result.get("error") != UnreachableError.__name__:
+                raise CannError(result["msg"])
+            self._side, host_error = CONTROLLER, f"On the host: {result['msg']}\nOn the controller: "
+            self._remote.say("the host cannot reach the server, so the controller downloads")
+        try:
+            for source, _destination in wanted:
+                self._request.downloaded[source.identity] = self._download_here(source)
+        except CannError as error:
+            raise CannError(f"{host_error}{error}") from None
+
+    def _download_here(self, source: Source) -> Source:
+        """Once for all hosts: the forks share Ansible's folder for this run, and take turns at a lock."""
+        path = f"{constants.DEFAULT_LOCAL_TMP}/{source.staged_name}"
+        self._remote.say(f"download {source.location} on the controller")
+        Download(self._url(source), path, self._network).fetch(lambda _step: None)
+        is_custom = source.setting.startswith("packages/")
+        copy = describe_custom_file(path, source.name) if is_custom else describe_file(path, source.name, CONTROLLER)
+        return replace(copy, location=source.location)

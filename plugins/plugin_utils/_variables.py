@@ -1,0 +1,38 @@
+"""Read `cann_*` variables by the roles' argument specs, so that a type or a default is written once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.common.yaml import yaml_load
+from ansible.plugins.action import ActionBase
+
+from ..module_utils._model.errors import CannError
+
+_ROLES = Path(__file__).parents[2] / "roles"
+CONVERGE_ROLES = ("cann_toolkit", "cann_custom_ops", "cann_environment")
+
+
+def read_variables(action: ActionBase, task_vars: dict[str, Any], roles: Iterable[str]) -> dict[str, Any]:
+    """An empty value counts as not set."""
+    spec: dict[str, Any] = {}
+    for role in roles:
+        text = (_ROLES / role / "meta/argument_specs.yml").read_text(encoding="utf-8")
+        spec = {**yaml_load(text)["argument_specs"]["main"]["options"], **spec}
+    given = {name: action._templar.template(task_vars[name]) for name in spec if name in task_vars}
+    checked = ArgumentSpecValidator(spec).validate({name: v for name, v in given.items() if v not in (None, "")})
+    if checked.error_messages:
+        raise CannError("; ".join(checked.error_messages))
+    return checked.validated_parameters
+
+
+def controller_path(action: ActionBase, task_vars: dict[str, Any], path: str) -> str:
+    """A relative path is looked for from where the user stands, the inventory, and the playbook."""
+    path = os.path.expandvars(os.path.expanduser(path))
+    searched = [f"{folder}/{below}" for folder in action._task.get_search_path() for below in ("files", ".")]
+    candidates = [os.path.join(base, path) for base in (os.getcwd(), task_vars.get("inventory_dir"), *searched) if base]
+    return os.path.abspath(next(filter(os.path.exists, candidates), candidates[0]))

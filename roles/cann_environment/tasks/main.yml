@@ -1,0 +1,4 @@
+---
+- name: Write the CANN environment
+  npuops.cann.cann_converge:
+    parts: [environment]

@@ -30,8 +30,7 @@ def shared():
     return folder
 
 
-@pytest.fixture
-def new_host(packages):
+def _new_host(packages):
     """Starts a Host; see there for the arguments."""
     if reason := why_no_hosts():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
@@ -41,18 +40,24 @@ def new_host(packages):
         )
 
 
-@pytest.fixture
-def host(new_host):
-    return new_host()
-
-
-@pytest.fixture
-def play(packages):
+def _play(packages):
     """A Controller whose defaults keep a play away from Huawei's site and from package managers."""
     with Controller(
         cann_toolkit_accept_eula=True, cann_toolkit_prerequisites=False, cann_toolkit_source=packages
     ) as controller:
         yield controller
+
+
+new_host = pytest.fixture(_new_host, name="new_host")
+play = pytest.fixture(_play, name="play")
+# Starting Ansible costs more than a host does, so a module's cases may share one play. Give them one xdist_group.
+new_module_host = pytest.fixture(_new_host, name="new_module_host", scope="module")
+module_play = pytest.fixture(_play, name="module_play", scope="module")
+
+
+@pytest.fixture
+def host(new_host):
+    return new_host()
 
 
 @pytest.fixture

@@ -71,10 +71,22 @@ class Run:
     @property
     def message(self):
         """The messages of failed tasks, each on one line. If Ansible failed outside a task, its whole output."""
-        failed = [event["result"] for event in self._events("result") if event["status"] in ("failed", "unreachable")]
-        items = [item for result in failed for item in result.get("results", ()) if item.get("failed")]
-        texts = [str(result.get("msg", "")) for result in failed + items] or ([self.output] if self.rc else [])
-        return "\n".join(" ".join(text.split()) for text in texts)
+        return "\n".join(self.failures.values()) or (" ".join(self.output.split()) if self.rc else "")
+
+    @property
+    def failures(self):
+        """{host name: the messages of its failed tasks, each on one line}"""
+        messages = {}
+        for host, results in self.results.items():
+            failed = [result for result in results if result["status"] in ("failed", "unreachable")]
+            failed += [item for result in failed for item in result.get("results", ()) if item.get("failed")]
+            if failed:
+                messages[host] = "\n".join(" ".join(str(result.get("msg", "")).split()) for result in failed)
+        return messages
+
+    def steps(self, host):
+        """What the converge tasks did on a host, or in check mode would do."""
+        return [step for result in self.results[host.name] for step in result.get("steps", ())]
 
     @property
     def modules(self):

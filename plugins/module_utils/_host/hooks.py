@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
-import json
 import os
 import pprint
+from functools import partial
 
 from .._model import scripts
 from .._model.errors import CannError
@@ -27,15 +26,14 @@ _RESTORE_BODY = inspect.getsource(startup)
 
 def start_up_edits(prefix: Prefix, *, present: bool) -> list[Edit]:
     account = current_account()
-    plain = scripts.plain_block(prefix.root)
     if prefix.as_root:
-        blocks = dict.fromkeys(filter(os.path.exists, SYSTEM_START_UP_FILES), plain)
+        paths = map(os.path.realpath, filter(os.path.exists, SYSTEM_START_UP_FILES))
+        blocks = dict.fromkeys(paths, scripts.plain_block(prefix.root))
     else:
-        blocks = startup.account_blocks(account.home, plain, _wrapping_block(prefix))
-    by_file = {os.path.realpath(path): block for path, block in blocks.items()}  # two names may link to one file
+        blocks = startup.account_blocks(account.home, _wrapping_block(prefix))
     edits = []
-    for path, block in by_file.items():
-        change = functools.partial(_with_block, block) if present else functools.partial(_without_block, prefix.root)
+    for path, block in blocks.items():
+        change = partial(startup.with_block, block=block) if present else partial(_without_block, root=prefix.root)
         edits += users_file(path, account, change, startup.block_in)
     return edits
 
@@ -44,14 +42,9 @@ def _wrapping_block(prefix: Prefix) -> str:
     return scripts.wrapping_block(prefix.root, current_account().home, startup.FILE_MARK)
 
 
-def _with_block(block: str, text: str | None) -> str:
-    return startup.with_block(text or "", block)
-
-
-def _without_block(root: str, text: str | None) -> str | None:
-    if text is None or scripts.hook_path(root) not in startup.block_in(text):
-        return text
-    return startup.with_block(text, None) or None
+def _without_block(text: str | None, root: str) -> str | None:
+    """Another prefix's block stays."""
+    return startup.without_block(text) if text and f" {scripts.hook_path(root)} " in startup.block_in(text) else text
 
 
 def kernel_place(python: Python, name: str) -> KernelRecord:
@@ -68,12 +61,12 @@ def kernel_edits(place: KernelRecord, launcher: list[str] | None) -> list[Edit]:
     def change(text: str | None) -> str | None:
         try:
             return startup.with_kernel(text, launcher) if launcher else text and startup.without_kernel(text)
-        except (ValueError, AttributeError, TypeError) as error:
+        except ValueError as error:
             raise CannError(
-                f"{place.path} is no Jupyter kernel spec ({error}). Mend it, or set cann_environment_kernel."
+                f"{place.path} is no spec of a Python kernel: {error}. Mend it, or set cann_environment_kernel."
             ) from None
 
-    return users_file(place.path, account_of(place.uid), change, lambda text: f"{json.loads(text).get('argv')}\n")
+    return users_file(place.path, account_of(place.uid), change, lambda text: f"{startup.kernel_argv(text)}\n")
 
 
 def restore_command(prefix: Prefix, toolkit: Toolkit, kernel: KernelRecord | None, launcher: list[str] | None) -> str:
@@ -81,8 +74,9 @@ def restore_command(prefix: Prefix, toolkit: Toolkit, kernel: KernelRecord | Non
         "version": toolkit.version,
         "script": prefix.script,
         "home": current_account().home,
-        "plain": scripts.plain_block(prefix.root),
-        "wrapping": _wrapping_block(prefix),
+        "account": current_account().name,
+        "uid": current_account().uid,
+        "block": _wrapping_block(prefix),
         "kernel": kernel and kernel.path,
         "launcher": launcher,
         "record_path": vendor_record_path(),

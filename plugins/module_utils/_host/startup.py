@@ -1,4 +1,4 @@
-"""Edits to start-up files and to a Jupyter kernel spec.
+"""Edits to start-up files and to a Jupyter kernel spec. A text of None is a file that does not exist.
 
 This file is also the body of `cann-restore`, which runs with no Ansible: it imports only the standard library.
 """
@@ -9,51 +9,94 @@ import json
 import os
 import re
 import shutil
-from typing import Any
+import sys
+from typing import Any, Callable
 
 BEGIN, END = "# BEGIN npuops.cann\n", "# END npuops.cann\n"
 FILE_MARK = "@FILE@"  # stands for the start-up file's name in a block
-ACCOUNT_FILES = (".bashrc", ".bash_profile", ".bash_login", ".profile", ".zshenv")
-_BLOCK = re.compile(r"^# BEGIN npuops\.cann\r?\n(?:(?!# BEGIN npuops).*\n)*?# END npuops\.cann\r?(?:\n|\Z)", re.M)
+ACCOUNT_FILES = (".bashrc", ".bash_profile", ".bash_login", ".profile", ".zshenv", ".zshrc")
+_ADVICE = "# The next run undoes any edit to this block. Put your own lines below it.\n"
+_CREATED = "# This file was created for the block."
+_BLOCK = re.compile(
+    r"^\ufeff?[ \t]*# BEGIN npuops\.cann[ \t\r]*\n"
+    r"(?:(?![ \t]*# BEGIN npuops).*\n)*?"
+    r"[ \t]*# END npuops\.cann[ \t\r]*(?:\n|\Z)",
+    re.M,
+)
 _KERNEL_NOTE = "npuops_cann"
+_NEW_KERNEL = {"display_name": "Python (CANN)", "language": "python"}
+_KERNEL_ARGUMENTS = ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
 
 
 def block_in(text: str) -> str:
     return "".join(_BLOCK.findall(text))
 
 
-def with_block(text: str, block: str | None) -> str:
+def with_block(text: str | None, block: str) -> str:
     """First in the file, since Debian's return early when they are not interactive."""
-    return (f"{BEGIN}{block}{END}" if block else "") + _BLOCK.sub("", text)
+    created = f"{_CREATED}\n" if text is None or _CREATED in block_in(text) else ""
+    return f"{BEGIN}{_ADVICE}{created}{block}{END}" + _BLOCK.sub("", text or "")
 
 
-def account_blocks(home: str, plain: str, wrapping: str) -> dict[str, str]:
-    """bash reads only the first login file that exists, so creating one would hide the others."""
+def without_block(text: str) -> str | None:
+    rest = _BLOCK.sub("", text)
+    return None if not rest and _CREATED in text else rest
+
+
+def account_blocks(home: str, block: str) -> dict[str, str]:
+    """By real path, as two names may link to one file. Of the login files, only .profile hides no other if created."""
     names = [name for name in ACCOUNT_FILES if os.path.exists(f"{home}/{name}")]
-    names += [".bashrc"] + ([] if ".bash_profile" in names or ".bash_login" in names else [".profile"])
+    names += [".bashrc", ".profile"]
     names += [".zshenv"] if shutil.which("zsh", path="/usr/local/bin:/usr/bin:/bin") else []
-    return {f"{home}/{name}": plain if name == ".zshenv" else wrapping.replace(FILE_MARK, name) for name in names}
+    paths = {name: os.path.realpath(f"{home}/{name}") for name in sorted(names)}
+    return {path: block.replace(FILE_MARK, name) for name, path in paths.items()}
+
+
+def kernel_argv(text: str | None) -> list[str]:
+    return list(_load_kernel(text).get("argv") or [])
 
 
 def with_kernel(text: str | None, launcher: list[str]) -> str:
     """Only `argv` changes in a spec that exists: users keep proxies and paths in its `env`."""
-    new = {"display_name": "Python (CANN)", "language": "python"}
-    spec: dict[str, Any] = json.loads(text) if text else new
-    note = spec.setdefault("metadata", {}).setdefault(_KERNEL_NOTE, {"original_argv": spec.get("argv")})
-    original = note["original_argv"] or []
-    arguments = original[original.index("-m") :] if "-m" in original else []
-    spec["argv"] = launcher + (arguments or ["-m", "ipykernel_launcher", "-f", "{connection_file}"])
-    return text if text and json.loads(text) == spec else _dump(spec)
+    spec = {**_NEW_KERNEL, **_load_kernel(text)}
+    if str(spec["language"]).lower() not in ("python", "python3"):
+        raise ValueError(f"its language is {spec['language']}")
+    spec["metadata"] = spec.get("metadata") or {}
+    original = spec["metadata"].setdefault(_KERNEL_NOTE, {}).setdefault("original_argv", spec.get("argv"))
+    spec["argv"] = launcher + _python_arguments(original or [])
+    # Jupyter cannot read a byte-order mark, so such a file is written again.
+    return text if text and text[0] != "\ufeff" and _load_kernel(text) == spec else _dump(spec)
 
 
 def without_kernel(text: str) -> str | None:
-    """None if the spec was ours alone."""
-    spec = json.loads(text)
-    note = spec.get("metadata", {}).pop(_KERNEL_NOTE, None)
+    """A spec that we made goes, unless the user has added to it."""
+    spec = _load_kernel(text)
+    note = (spec.get("metadata") or {}).pop(_KERNEL_NOTE, None)
     if note is None:
         return text
-    spec["argv"] = note["original_argv"]
-    return _dump(spec) if spec["argv"] else None
+    if not spec["metadata"]:
+        del spec["metadata"]
+    original, ours = note.get("original_argv"), spec.pop("argv", [])
+    if not original and spec == _NEW_KERNEL:
+        return None
+    return _dump({"argv": original or ours[1:], **spec})
+
+
+def _load_kernel(text: str | None) -> dict[str, Any]:
+    spec = json.loads((text or "").lstrip("\ufeff").rstrip() or "{}")
+    if not isinstance(spec, dict):
+        raise ValueError("it is not a JSON object")
+    for key, kind, word in (("argv", list, "a list"), ("metadata", dict, "an object")):
+        if not isinstance(spec.get(key) or kind(), kind):
+            raise ValueError(f'its "{key}" is not {word}')
+    return spec
+
+
+def _python_arguments(argv: list[str]) -> list[str]:
+    """What followed the interpreter, behind any wrapper such as `conda run`."""
+    if argv[1:] and os.path.basename(str(argv[0])).startswith("python"):
+        return argv[1:]
+    return argv[argv.index("-m") :] if "-m" in argv else _KERNEL_ARGUMENTS
 
 
 def _dump(spec: dict[str, Any]) -> str:
@@ -62,28 +105,32 @@ def _dump(spec: dict[str, Any]) -> str:
 
 def restore(hooks: dict[str, Any]) -> None:
     """Put back what a notebook loses at a restart: everything outside its volume."""
-    for path, block in account_blocks(hooks["home"], hooks["plain"], hooks["wrapping"]).items():
-        _replace(path, with_block(_read(path), block))
+    if os.geteuid() != hooks["uid"]:
+        sys.exit(f"cann-restore: this release belongs to {hooks['account']}. Run it as that account.")
+    for path, block in account_blocks(hooks["home"], hooks["block"]).items():
+        _change(path, with_block, block)
+    _change(hooks["record_path"], lambda text, record: text or record, hooks["record"])
     if hooks["kernel"]:
-        _replace(hooks["kernel"], with_kernel(_read(hooks["kernel"]), hooks["launcher"]))
-    if not _read(hooks["record_path"]):
-        _replace(hooks["record_path"], hooks["record"])
+        _change(hooks["kernel"], with_kernel, hooks["launcher"])
+        python = hooks["launcher"][-1]
+        if not os.path.exists(python):
+            print(f"The kernel's Python, {python}, is gone. Create it again, on the volume.", file=sys.stderr)
     print(f"CANN {hooks['version']} is set up for new shells. For this one: . {hooks['script']}")
 
 
-def _read(path: str) -> str:
-    if not os.path.exists(path):
-        return ""
-    with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
-        return file.read()
-
-
-def _replace(path: str, text: str) -> None:
-    path = os.path.realpath(path)
-    if _read(path) != text:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(f"{path}.npuops-new", "w", encoding="utf-8", errors="surrogateescape", newline="") as file:
-            file.write(text)
+def _change(path: str, change: Callable[[str | None, Any], str], argument: Any) -> None:
+    path, before = os.path.realpath(path), None
+    try:
         if os.path.exists(path):
-            shutil.copymode(path, file.name)
-        os.replace(file.name, path)
+            with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
+                before = file.read()
+        after = change(before, argument)
+        if after != before:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(f"{path}.npuops-new", "w", encoding="utf-8", errors="surrogateescape", newline="") as file:
+                if before is not None:
+                    shutil.copymode(path, file.name)  # before the text, which may hold secrets
+                file.write(after)
+            os.replace(file.name, path)
+    except (OSError, ValueError) as error:
+        sys.exit(f"cann-restore: {path} cannot be changed: {error}. Mend it, and run this again.")

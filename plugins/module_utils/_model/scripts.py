@@ -4,27 +4,46 @@ from __future__ import annotations
 
 from shlex import quote
 
-from .environment import HOME_MARK, RELEASE_LOCATIONS, Environment
+from .environment import HOME_MARK, RELEASE_LOCATIONS, SEARCH_PATHS, Environment
 
 MARKER = "NPUOPS_CANN_HOME"
 OPT_OUT_FILE = ".npuops-cann-off"
 _NOTICE = "# Written by npuops.cann for the prefix "
 
 _MERGE = """\
-# Ours first, then what was inherited, less any other CANN release and any link-time stub.
+# True for a link-time stub, and for a folder of any other CANN release.
+npuops_cann_unwanted() {{
+    case $1/ in
+        / | {home}/devlib/* | {home}/*/devlib/* | {home}/*/stub/*{linked}) return 0 ;;
+        {home}/*) return 1 ;;
+        {root}/custom_ops/* | {root}/cann/* | {root}/cann-[0-9]* | */Ascend/cann/* | */Ascend/cann-[0-9]*) return 0 ;;
+        */ascend-toolkit/* | */nnal/atb/* | */nnal/asdsip/* | */Ascend/nnae/* | */Ascend/nnrt/*) return 0 ;;
+        */cann/* | */cann-[0-9]* | */custom_ops/*) ;;
+        *) return 1 ;;
+    esac
+    # Conda environments and source trees have such names too, so the disk decides.
+    while [ "$1" != "${{1%/*}}" ]; do
+        case ${{1##*/}} in
+            cann | cann-[0-9]*) if [ -e "$1/set_env.sh" ] && [ -e "$1/lib64" ]; then return 0; fi ;;
+            custom_ops) if [ -d "${{1%/*}}/.npuops" ]; then return 0; fi ;;
+        esac
+        set -- "${{1%/*}}"
+    done
+    return 1
+}}
+
+# Ours ($1) first, then what was inherited ($2). The hook, when it mends a list, keeps the user's order.
 npuops_cann_merge() {{
     npuops_cann_list=$1
+    case ${{npuops_cann_mending-}}:$2: in yes*:"$1":*) npuops_cann_list= ;; esac
     npuops_cann_rest=$2:
     while [ -n "$npuops_cann_rest" ]; do
         npuops_cann_entry=${{npuops_cann_rest%%:*}}
         npuops_cann_rest=${{npuops_cann_rest#*:}}
         case :$npuops_cann_list: in *:"$npuops_cann_entry":* | *:"${{npuops_cann_entry%/}}":*) continue ;; esac
-        case $npuops_cann_entry/ in
-            / | {home}/devlib/* | {home}/*/devlib/* | {home}/*/stub/*{linked}) continue ;;
-            {home}/*) ;;
-            {root}/custom_ops/* | {root}/cann/* | */Ascend/cann/* | */cann-[0-9]*.[0-9]*.[0-9RT]*) continue ;;
-            */ascend-toolkit/* | */nnal/atb/* | */nnal/asdsip/* | */Ascend/nnae/* | */Ascend/nnrt/*) continue ;;
-            */cann/*) [ ! -e "${{npuops_cann_entry%%/cann/*}}/cann/set_env.sh" ] || continue ;;
+        case :$1: in
+            *:"${{npuops_cann_entry:-:}}":*) ;;
+            *) if npuops_cann_unwanted "$npuops_cann_entry"; then continue; fi ;;
         esac
         npuops_cann_list=${{npuops_cann_list:+$npuops_cann_list:}}$npuops_cann_entry
     done
@@ -42,39 +61,57 @@ fi
 _HOOK = """\
 # Start-up files source this. It sets CANN up in a new session, and leaves a subshell's release alone.
 [ ! -e "${{HOME-}}/{opt_out}" ] || return 0
-npuops_cann_script=
-if [ -z "${{{marker}-}}" ]{account_overrides}; then
-    npuops_cann_script={script}
-elif [ "${{npuops_cann_seen_home-${{ASCEND_HOME_PATH-}}}}" = "${marker}" ]; then
-    # /etc/profile resets PATH, su drops LD_LIBRARY_PATH, and a start-up file may bring in another release.
-    npuops_cann_script={releases}/${{{marker}##*/}}.sh
-    [ -r "$npuops_cann_script" ] || npuops_cann_script={script}
-    case ":${{PATH-}}|:${{LD_LIBRARY_PATH-}}" in
-        *":${marker}/"*"|"*":${marker}/"*)
-            [ "${{npuops_cann_seen-{fingerprint}}}" != "{fingerprint}" ] || npuops_cann_script= ;;
-    esac
+
+# True if the parent shell had sourced another release over ours, as opposed to a start-up file of this shell.
+npuops_cann_chosen_by_hand() {{
+    [ -r /proc/$$/environ ] || return 1
+    set -- ''
+    while IFS= read -r npuops_cann_line; do set -- "$1$npuops_cann_line"; done </proc/$$/environ
+    case $1$npuops_cann_line in *ASCEND_HOME_PATH="${marker}"*) return 1 ;; *{marker}=*) return 0 ;; esac
+    return 1
+}} 2>/dev/null
+
+npuops_cann_wanted={wanted}
+npuops_cann_script={releases}/${{npuops_cann_wanted##*/}}.sh
+case $npuops_cann_wanted in
+    {root}/*) [ -r "$npuops_cann_script" ] || npuops_cann_script={script} ;;
+    *) npuops_cann_script={script} ;;
+esac
+if [ -d "${{{marker}-}}" ]{and_not_displaced}; then
+    # Inherited. Yet /etc/profile resets PATH, su drops LD_LIBRARY_PATH, and a start-up file may add another release.
+    npuops_cann_mending=yes
+    if [ "${{ASCEND_HOME_PATH-}}" != "${marker}" ]; then
+        if npuops_cann_chosen_by_hand; then npuops_cann_script=; fi
+    else
+        case ":${{PATH-}}|:${{LD_LIBRARY_PATH-}}" in *":${marker}/"*"|"*":${marker}/"*)
+            npuops_cann_now="{fingerprint}"
+            if [ "$npuops_cann_script" = {script} ] || [ "${{npuops_cann_seen-$npuops_cann_now}}" = "$npuops_cann_now" ]
+            then npuops_cann_script=; fi ;;
+        esac
+    fi
 fi
 if [ -r "$npuops_cann_script" ]; then
+    {before_sourcing}
     . "$npuops_cann_script"
-    {after_sourcing}
 fi
-unset npuops_cann_script
+unset -f npuops_cann_chosen_by_hand
+unset npuops_cann_wanted npuops_cann_script npuops_cann_mending npuops_cann_now npuops_cann_line
 """
-_FINGERPRINT = "${ASCEND_HOME_PATH-}:${LD_LIBRARY_PATH-}:${PYTHONPATH-}"
+_FINGERPRINT = ":".join(f"${{{name}-}}" for name in (*SEARCH_PATHS, "ASCEND_OPP_PATH", "ATB_HOME_PATH"))
 
 _EXEC = """\
 npuops_cann_usage='usage: cann-exec [--release VERSION] COMMAND [ARGUMENT...]'
-npuops_cann_release=
 case ${{1-}} in
     -h | --help) echo "$npuops_cann_usage"; exit 0 ;;
     --release=*) npuops_cann_release=${{1#*=}}; shift ;;
     --release) npuops_cann_release=${{2-}}; shift; [ $# -eq 0 ] || shift ;;
+    *) npuops_cann_release=default ;;
 esac
-[ "${{1-}}" != -- ] || shift
+case ${{1-}} in --) shift ;; -*) set -- ;; esac
 [ $# -gt 0 ] || {{ echo "$npuops_cann_usage" >&2; exit 2; }}
 case $npuops_cann_release in
-    '') . {script} ;;
-{choices}    *) printf 'cann-exec: release %s is not installed here. Choose from: %s\\n' \\
+    default) . {script} ;;
+{choices}    *) printf 'cann-exec: release "%s" is not installed here. Choose from: %s\\n' \\
         "$npuops_cann_release" {versions} >&2; exit 2 ;;
 esac
 exec "$@"
@@ -109,7 +146,8 @@ def render_script(root: str, environment: Environment, profile_path: str | None 
         lines.append(f'npuops_cann_merge {quote(":".join(entries))} "${{{name}-}}"')
         export = f'export {name}="$npuops_cann_list"'
         lines.append(export if entries else f'if [ -n "$npuops_cann_list" ]; then {export}; else unset {name}; fi')
-    lines += ["unset -f npuops_cann_merge", "unset npuops_cann_list npuops_cann_rest npuops_cann_entry", ""]
+    lines.append("unset -f npuops_cann_merge npuops_cann_unwanted")
+    lines.append("unset npuops_cann_list npuops_cann_rest npuops_cann_entry\n")
     lines += [f"export {name}={quote(path)}" for name, path in environment.locations.items()]
     lines += [f"unset {name}" for name in RELEASE_LOCATIONS if name not in environment.locations]
     for name, value in environment.tunables.items():
@@ -120,15 +158,18 @@ def render_script(root: str, environment: Environment, profile_path: str | None 
 
 
 def render_hook(root: str, script: str, *, system_wide: bool) -> str:
-    """An account's own release replaces the one that the system's hook has just set up in the same shell."""
+    """The system's hook notes what it displaces, so that an account's hook can have the last word in that shell."""
+    note = f'[ "$npuops_cann_script" != {quote(script)} ] || npuops_cann_displaced=$npuops_cann_wanted'
     return notice(root) + _HOOK.format(
         marker=MARKER,
         opt_out=OPT_OUT_FILE,
+        root=quote(root),
         script=quote(script),
         releases=quote(f"{root}/env/releases"),
         fingerprint=_FINGERPRINT,
-        account_overrides="" if system_wide else ' || [ -n "${npuops_cann_by_system-}" ]',
-        after_sourcing="npuops_cann_by_system=1" if system_wide else "unset npuops_cann_by_system",
+        wanted=f"${{{MARKER}-}}" if system_wide else f"${{npuops_cann_displaced-${{{MARKER}-}}}}",
+        and_not_displaced="" if system_wide else ' && [ -z "${npuops_cann_displaced+set}" ]',
+        before_sourcing=note if system_wide else "unset npuops_cann_displaced",
     )
 
 
@@ -138,16 +179,19 @@ def plain_block(root: str) -> str:
 
 
 def wrapping_block(root: str, home: str, name: str) -> str:
-    """For an account's own file, which may return early, or set up an image's CANN further down."""
+    """For an account's own file, which may return early, or set up an image's CANN further down.
+
+    BASH_SOURCE keeps a copy of the file, such as a backup on a notebook's volume, reading its own lines.
+    """
     hook = quote(hook_path(root))
     return f"""\
 # Reads the rest of this file between two calls of the hook, so that no other CANN release stays on the paths.
 if [ -z "${{npuops_cann_seen-}}" ] && [ -r {hook} ]; then
     . {hook}
-    npuops_cann_seen_home=${{ASCEND_HOME_PATH-}} npuops_cann_seen="{_FINGERPRINT}"
-    . {quote(home)}/{name}
+    npuops_cann_seen="{_FINGERPRINT}"
+    if [ -f "${{BASH_SOURCE-}}" ]; then . "$BASH_SOURCE"; else . {quote(home)}/{name}; fi
     . {hook}
-    unset npuops_cann_seen npuops_cann_seen_home
+    unset npuops_cann_seen
     return 0
 fi
 """
@@ -172,4 +216,4 @@ def render_exec(root: str, script: str, environments: list[Environment]) -> str:
 
 
 def _any_case(version: str) -> str:
-    return " | ".join(map(quote, dict.fromkeys([version, version.lower(), version.upper()])))
+    return "".join(f"[{each.upper()}{each.lower()}]" if each.isalpha() else quote(each) for each in version)

@@ -1,0 +1,1 @@
+"""What an audit can find, and how hosts are compared."""

@@ -1,0 +1,90 @@
+"""Compare the hosts of a group, and name the odd ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .findings import Finding, finding, some_of
+
+NONE = "none"
+
+
+class Aspect(NamedTuple):
+    key: str  # of a host's `versions`
+    finding: str
+    among: tuple[str, ...]  # only hosts that agree in these are compared
+
+
+# Another release has other builds, ops and NNAL too. That is one cause, and so one finding.
+ASPECTS = (
+    Aspect("release", "drift-release", ()),
+    Aspect("build", "drift-build", ("release", "arch")),
+    Aspect("ops", "drift-ops", ("release", "chip")),
+    Aspect("nnal", "drift-nnal", ("release",)),
+    Aspect("driver", "drift-driver", ("chip",)),
+    Aspect("custom_ops", "drift-custom-ops", ("arch", "chip")),
+)
+
+
+@dataclass
+class Drift:
+    id: str
+    group: str
+    aspect: str
+    usual: str | None  # None in a tie
+    values: dict[str, list[str]]  # each with its hosts, the commonest first
+
+    def findings(self) -> dict[str, Finding]:
+        """By odd host. In a tie every host is odd."""
+        sides = [f"{value} on {some_of(hosts, 3)}" for value, hosts in self.values.items()]
+        found = {}
+        for value, hosts in self.values.items():
+            if self.usual is None:
+                evidence = f"The group {self.group} is split: {'; '.join(sides)}"
+            else:
+                evidence = f"This host has {value}, and the group {self.group} has {sides[0]}"
+            found.update({host: finding(self.id, evidence) for host in hosts if value != self.usual})
+        return found
+
+
+def comparison_groups(inventory: dict[str, list[str]], chosen: dict[str, str | None]) -> dict[str, list[str]]:
+    """`chosen` has each audited host's cann_audit_group. A group that only gathers smaller ones is not compared."""
+    members = {name: frozenset(hosts) for name, hosts in inventory.items() if name != "all"}
+    groups: dict[str, list[str]] = {}
+    for host, name in chosen.items():
+        if name:
+            groups.setdefault(name, []).append(host)
+    seen = set()
+    for name, hosts in members.items():
+        if hosts not in seen and hosts != frozenset().union(*(other for other in members.values() if other < hosts)):
+            groups.setdefault(name, []).extend(host for host in inventory[name] if host in chosen and not chosen[host])
+        seen.add(hosts)
+    return {name: hosts for name, hosts in groups.items() if hosts}
+
+
+def find_drift(group: str, hosts: dict[str, dict[str, Any]]) -> list[Drift]:
+    """`hosts` maps names to versions, with `arch` and `chip`. A value of None is unknown, and is not compared."""
+    drifts = []
+    for aspect in ASPECTS:
+        alike: dict[tuple[Any, ...], dict[str, list[str]]] = {}
+        for name, host in hosts.items():
+            if host.get(aspect.key) is not None:
+                values = alike.setdefault(tuple(host.get(key) for key in aspect.among), {})
+                values.setdefault(host[aspect.key], []).append(name)
+        for values in alike.values():
+            # A login node has no driver, and a group of hosts that mostly lack CANN is no training cluster.
+            mostly_none = 2 * len(values.get(NONE, ())) > sum(map(len, values.values()))
+            if aspect.key == "driver" or (aspect.key == "release" and mostly_none):
+                values.pop(NONE, None)
+            if len(values) > 1:
+                drifts.append(_drift(aspect, group, values))
+    return drifts
+
+
+def _drift(aspect: Aspect, group: str, values: dict[str, list[str]]) -> Drift:
+    """Between as many hosts with a thing as without, those without are the odd ones."""
+    weights = {value: (len(hosts), value != NONE) for value, hosts in values.items()}
+    ranked = sorted(values, key=weights.__getitem__, reverse=True)
+    usual = ranked[0] if weights[ranked[0]] > weights[ranked[1]] else None
+    return Drift(aspect.finding, group, aspect.key, usual, {value: values[value] for value in ranked})

@@ -1,0 +1,65 @@
+"""Make findings, and reduce them to one for each cause."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import Iterable
+
+from .kinds import KINDS, SEVERITIES
+
+MAX_LINES, MAX_LINE_LENGTH = 12, 600
+_ORDER = {name: number for number, name in enumerate(KINDS)}
+
+
+@dataclass
+class Finding:
+    id: str
+    severity: str
+    title: str
+    evidence: str  # one fact on each line
+    symptoms: list[str]
+    fix: str
+
+
+def finding(name: str, evidence: str | Iterable[str], severity: str | None = None, **fields: object) -> Finding:
+    """`fields` go into the fix."""
+    kind = KINDS[name]
+    lines = [evidence] if isinstance(evidence, str) else evidence
+    fix = printable(kind.fix.format(**fields))
+    return Finding(name, severity or kind.severity, kind.title, _as_evidence(lines), list(kind.symptoms), fix)
+
+
+def printable(text: str) -> str:
+    """A host's text, less what would steer a terminal or is no Unicode."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", text)
+
+
+def some_of(names: Iterable[str], count: int = 6) -> str:
+    listed = list(names)
+    return ", ".join(listed[:count]) + (f" and {len(listed) - count} more" if len(listed) > count else "")
+
+
+def urgency(name: str, severity: str) -> tuple[int, int]:
+    """Lowest first: by severity, then causes before their effects."""
+    return SEVERITIES.index(severity), _ORDER[name]
+
+
+def settle(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding for each id, and none that a cause of at least its severity explains."""
+    merged: dict[str, Finding] = {}
+    for item in sorted(findings, key=lambda item: urgency(item.id, item.severity)):
+        first = merged.setdefault(item.id, item)
+        if first is not item:
+            merged[item.id] = replace(first, evidence=_as_evidence(f"{first.evidence}\n{item.evidence}".split("\n")))
+    return [item for item in merged.values() if not any(_explains(cause, item) for cause in merged.values())]
+
+
+def _explains(cause: Finding, effect: Finding) -> bool:
+    as_severe = SEVERITIES.index(cause.severity) <= SEVERITIES.index(effect.severity)
+    return as_severe and effect.id in KINDS[cause.id].explains
+
+
+def _as_evidence(lines: Iterable[str]) -> str:
+    unique = list(dict.fromkeys(printable(line[:MAX_LINE_LENGTH]) for line in lines))
+    return "\n".join(unique[:MAX_LINES] + (["and more"] if len(unique) > MAX_LINES else []))

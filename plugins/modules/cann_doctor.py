@@ -1,0 +1,103 @@
+#!/usr/bin/python
+# Copyright: The npuops.cann maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cann_doctor
+short_description: Say what is wrong with CANN on a host, and how to fix it
+version_added: 0.1.0
+author: The npuops.cann maintainers (@npuops)
+description:
+  - Judges the environment that an account really ends up with, on each launch route. CANN may have been installed
+    in any way.
+  - It writes nothing. It runs the account's start-up files, Python and CANN's compiler, as that account.
+  - Findings do not fail the task. The C(npuops.cann.audit) playbook compares hosts, reports, and fails.
+options:
+  user:
+    description:
+      - The account that runs the jobs. Only root can examine another account.
+      - The default is the variable C(cann_audit_user), and without that the account that runs the task.
+    type: str
+  python:
+    description:
+      - The workload's Python. If it is named, missing modules are errors.
+      - The default is the variable C(cann_python), and without that the C(python3) of the account's login.
+    type: str
+  root:
+    description: One more prefix to look in. The default is the variable C(cann_root).
+    type: str
+  minimum_driver:
+    description: The oldest driver that the site accepts. The default is the variable C(cann_audit_minimum_driver).
+    type: str
+  timeout:
+    description: The seconds that one shell or probe may take. The default is the variable C(cann_audit_timeout).
+    type: int
+attributes:
+  check_mode:
+    description: The same as a real run.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Examine the account that trains
+  npuops.cann.cann_doctor:
+    user: ma-user
+  register: doctor
+  failed_when: doctor.findings | selectattr('severity', 'eq', 'error') | list | length > 0
+"""
+
+RETURN = r"""
+findings:
+  description: What to fix first comes first. There is at most one for each id.
+  returned: success
+  type: list
+  elements: dict
+  contains:
+    id:
+      description: A stable name.
+      type: str
+      sample: ops-missing
+    severity:
+      description: V(error), V(warning) or V(info).
+      type: str
+    title:
+      description: What is wrong.
+      type: str
+    evidence:
+      description: What was seen on this host, one fact on each line.
+      type: str
+    symptoms:
+      description: Error texts that this state is known or likely to cause.
+      type: list
+      elements: str
+    fix:
+      description: A variable to set or a command to run.
+      type: str
+host:
+  description: C(user), C(os), C(arch), C(chip), C(toolkit), C(versions), C(routes) and C(custom_ops).
+  returned: success
+  type: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._host.doctor.case import Options
+from ..module_utils._host.doctor.examination import examine
+from ..module_utils._module import answer
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            **{name: {"type": "str"} for name in ("user", "python", "root", "minimum_driver")},
+            "timeout": {"type": "int"},
+        },
+        supports_check_mode=True,
+    )
+    answer(module, lambda: examine(Options(**module.params)))
+
+
+if __name__ == "__main__":
+    main()

@@ -7,8 +7,6 @@ import subprocess
 import pytest
 
 from tests.harness.host import wait_until
-from tests.standins import custom_package
-
 from tests.routes.support import (
     NEW,
     OLD,
@@ -22,6 +20,7 @@ from tests.routes.support import (
     assert_runs_on,
     run_in_kernel,
 )
+from tests.standins import custom_package
 
 pytestmark = pytest.mark.xdist_group("launch")
 

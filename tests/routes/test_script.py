@@ -48,13 +48,8 @@ def source(shell, script):
     """Runs shell text, in which $1 is the script, under set -eu. Returns the environment that it leaves."""
 
     def run(text='. "$1"', **inherited):
-        done = subprocess.run(
-            ["env", "-i", *(f"{name}={value}" for name, value in inherited.items()), f"/bin/{shell[0]}", *shell[1:]]
-            + ["-euc", f"{text}; /usr/bin/env -0", "job", script],
-            cwd=script.parent,
-            capture_output=True,
-            text=True,
-        )
+        command = [f"/bin/{shell[0]}", *shell[1:], "-euc", f"{text}; /usr/bin/env -0", "job", script]
+        done = subprocess.run(command, env=inherited, cwd=script.parent, capture_output=True, text=True)
         assert (done.returncode, done.stderr) == (0, "")
         return dict(entry.split("=", 1) for entry in done.stdout.split("\0")[:-1])
 

@@ -59,7 +59,7 @@ def kernel_argv(text: str | None) -> list[str]:
 def with_kernel(text: str | None, launcher: list[str]) -> str:
     """Only `argv` changes in a spec that exists: users keep proxies and paths in its `env`."""
     spec = {**_NEW_KERNEL, **_load_kernel(text)}
-    if str(spec["language"]).lower() not in ("python", "python3"):
+    if "python" not in str(spec["language"]).lower():
         raise ValueError(f"its language is {spec['language']}")
     spec["metadata"] = spec.get("metadata") or {}
     original = spec["metadata"].setdefault(_KERNEL_NOTE, {}).setdefault("original_argv", spec.get("argv"))

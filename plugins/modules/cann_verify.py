@@ -1,0 +1,61 @@
+#!/usr/bin/python
+# Copyright: The npuops.cann maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cann_verify
+short_description: Use CANN as a new login would, and print a report that is safe to paste
+version_added: 0.1.0
+author: The npuops.cann maintainers (@npuops)
+description:
+  - The task behind C(npuops.cann.verify). It fails if a check does.
+  - It runs CANN's tools, builds a program in a temporary folder, and loads the custom operators.
+options:
+  runs:
+    description:
+      - Results of M(npuops.cann.cann_converge) to add to the report, by the name of their line.
+      - The one called C(idempotence) must have changed nothing.
+    type: dict
+    default: {}
+  root:
+    description: Set by the action plugin.
+    type: str
+attributes:
+  check_mode:
+    description: The same as a real run.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Verify the host
+  npuops.cann.cann_verify:
+"""
+
+RETURN = r"""
+report:
+  description: The report. It names no host, account or URL.
+  returned: when the checks have run
+  type: str
+checks:
+  description: The name of each check, and V(ok), V(FAILED) or V(skipped). The doctor's is V(ran).
+  returned: when the checks have run
+  type: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._host.verification import verify
+from ..module_utils._module import answer
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={"root": {"type": "str"}, "runs": {"type": "dict", "default": {}}}, supports_check_mode=True
+    )
+    answer(module, lambda: verify(module.params["root"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import signal
 import sys
+import textwrap
 from pathlib import Path
 
 from .fleet import REPO, Fleet, Host
@@ -56,7 +58,7 @@ def use(fleet: Fleet, host: Host) -> None:
     shutil.copy(REPO / "demo/add.cpp", fleet.home(host))
     for command in SESSION:
         done = fleet.new_shell(host, command)
-        say(fleet, "\n".join(f"   {line}" for line in f"$ {command}\n{done.stdout}".splitlines()))
+        say(fleet, textwrap.indent(f"$ {command}\n{done.stdout}".rstrip(), "   "))
         if done.returncode:
             sys.exit("demo: that command failed.")
 
@@ -70,6 +72,16 @@ def repeat(fleet: Fleet) -> None:
         sys.exit("demo: the second play should have changed nothing.")
 
 
+def audit(fleet: Fleet, broken: Host) -> None:
+    say(fleet, f"\n4. ansible-playbook playbooks/audit.yml, after deleting the kernels of {broken.name} on purpose")
+    shutil.rmtree(fleet.home(broken) / f"Ascend/cann-{broken.version}/opp/built-in/op_impl/ai_core/tbe/kernel")
+    done = fleet.play("playbooks/audit.yml", "audit.log")
+    table = re.search(r"^HOST .*^Evidence and fixes: [^\n]*", done.stdout, re.M | re.S)
+    if not table or reported(done.stdout, broken, "failed") == "0":
+        sys.exit(f"{done.stdout}\ndemo: the audit should have found what is wrong with {broken.name}.")
+    say(fleet, textwrap.indent(table[0], "   "))
+
+
 def main(folder: Path) -> None:
     if os.geteuid() == 0:
         sys.exit("demo: as root this would change /etc. Start it with `make demo`.")
@@ -78,7 +90,9 @@ def main(folder: Path) -> None:
     provision(fleet)
     use(fleet, HOSTS[0])
     repeat(fleet)
-    say(fleet, f"\nThe hosts, the inventory and each play's whole output are in {folder}.")
+    audit(fleet, HOSTS[1])
+    say(fleet, f"\nThe demo went as planned. Its hosts, inventory and whole logs are in {folder}.")
 
 
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `make demo | head` ends quietly
 main(Path(sys.argv[1]))

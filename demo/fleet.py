@@ -40,6 +40,7 @@ class Fleet:
             "cann_toolkit_prerequisites": False,
             "cann_toolkit_force": True,  # this machine's Python may be newer than the older release allows
             "cann_custom_ops_packages": [{"src": str(operators)}],
+            "cann_audit_waive": ["python-modules-missing"],  # the demo installs nothing into this machine's Python
             "cann_report_dir": str(folder / "report"),
         }
         inventory: dict[str, dict[str, dict]] = {"all": {"vars": settings}}

@@ -1,6 +1,7 @@
 """The two commands that fetch Ansible themselves: `make demo`, and notebook-setup. They use this machine's index."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -71,6 +72,8 @@ def test_the_demo_runs_twice_and_changes_nothing_outside_its_folder(new_host, us
         for piece in ("stand-ins", "~/Ascend/cann-9.0.0", "~/Ascend/ascend-toolkit/8.3.RC1", "AddCustom returned 42"):
             assert piece in output
         assert output.count("changed=0") == 3
+        statuses = re.findall(r"^ +(\w+-\d) +(ok|warning|error) ", output, re.M)
+        assert sorted(statuses) == [("infer-1", "ok"), ("train-1", "ok"), ("train-2", "error")]
     assert snapshot(host, own) == before
 
 

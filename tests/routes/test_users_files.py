@@ -85,8 +85,18 @@ def test_the_rest_of_a_start_up_file_is_mended_and_keeps_its_order(session, line
     assert session(f"{line}\n", f". ./.bashrc; {again} printenv {name}") == expected
 
 
-def test_the_rest_of_a_start_up_file_runs_once(session):
-    assert session("echo hello", ". ./.bashrc") == "hello"
+@pytest.mark.parametrize(
+    "command",
+    [
+        ". ./.bashrc; echo after",
+        ". <(cat .bashrc; echo; echo 'echo after')",
+        """echo 'eval "$(cat .bashrc)"; echo after' >job; bash job""",
+        "bash .bashrc; echo after",
+    ],
+    ids=["sourced", "piped", "eval", "executed"],
+)
+def test_the_rest_of_a_start_up_file_runs_once(session, command):
+    assert session("printenv ASCEND_HOME_PATH", command) == "OURS\nafter"
 
 
 def test_a_copy_of_a_start_up_file_reads_its_own_lines(session):

@@ -181,18 +181,23 @@ def plain_block(root: str) -> str:
 def wrapping_block(root: str, home: str, name: str) -> str:
     """For an account's own file, which may return early, or set up an image's CANN further down.
 
-    BASH_SOURCE keeps a copy of the file, such as a backup on a notebook's volume, reading its own lines.
+    With BASH_SOURCE a copy of the file, such as a backup on a notebook's volume, reads its own lines. Text that comes
+    through a pipe or `eval` cannot be read again, and just carries on.
     """
     hook = quote(hook_path(root))
     return f"""\
 # Reads the rest of this file between two calls of the hook, so that no other CANN release stays on the paths.
 if [ -z "${{npuops_cann_seen-}}" ] && [ -r {hook} ]; then
     . {hook}
-    npuops_cann_seen="{_FINGERPRINT}"
-    if [ -f "${{BASH_SOURCE-}}" ]; then . "$BASH_SOURCE"; else . {quote(home)}/{name}; fi
-    . {hook}
-    unset npuops_cann_seen
-    return 0
+    npuops_cann_file={quote(home)}/{name}
+    if [ -n "${{BASH_VERSION-}}" ]; then npuops_cann_file=${{BASH_SOURCE-}}; fi
+    if [ -f "$npuops_cann_file" ] && [ "${{BASH_SOURCE-}}" != "$0" ]; then
+        npuops_cann_seen="{_FINGERPRINT}"
+        . "$npuops_cann_file"
+        . {hook}
+        unset npuops_cann_seen npuops_cann_file
+        return 0
+    fi
 fi
 """
 

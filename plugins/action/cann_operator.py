@@ -1,0 +1,26 @@
+"""One step of the `cann_operator` role."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..module_utils._host.jobs import failure
+from ..plugin_utils._action import CannAction
+from ..plugin_utils._operators.pipeline import Pipeline
+
+
+class ActionModule(CannAction):
+    def perform(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        spec = {
+            "step": {"type": "str", "choices": ["build", "test", "deploy"], "default": "build"},
+            "build": {"type": "dict"},
+        }
+        needs_build = [("step", step, ["build"]) for step in ("test", "deploy")]
+        arguments = self.validate_argument_spec(spec, required_if=needs_build)[1]
+        try:
+            pipeline = Pipeline(self, task_vars)
+            if arguments["step"] == "build":
+                return pipeline.build()
+            return (pipeline.test if arguments["step"] == "test" else pipeline.deploy)(arguments["build"])
+        except OSError as error:  # a file of the user's that the controller cannot read or write
+            return failure(error)

@@ -1,0 +1,91 @@
+#!/usr/bin/python
+# Copyright: The npuops.cann maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cann_operator
+short_description: Build, test or deploy an operator project
+version_added: 0.1.0
+author: The npuops.cann maintainers (@npuops)
+description:
+  - The tasks of the C(cann_operator) role, which documents the variables that they take their settings from.
+  - Use the role, which deploys only after the tests have passed.
+options:
+  step:
+    description: V(build) also checks all input, and generates the project if it has to.
+    type: str
+    choices: [build, test, deploy]
+    default: build
+  build:
+    description: The value RV(build), for the two later steps.
+    type: dict
+  request:
+    description: Set by the action plugin.
+    type: dict
+  job:
+    description: Set by the action plugin.
+    type: str
+attributes:
+  check_mode:
+    description: Predicts the steps, and writes nothing.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Build the package, and do no more
+  npuops.cann.cann_operator:
+  vars:
+    cann_operator_project: ~/operators/scale_shift
+    cann_operator_deploy: false
+"""
+
+RETURN = r"""
+steps:
+  description: What was done, or in check mode what would be.
+  returned: success
+  type: list
+  elements: str
+package:
+  description: The package on the controller.
+  returned: from the build step, unless it stopped after generating
+  type: str
+build:
+  description: What the later steps need to know. Its keys are private.
+  returned: with RV(package)
+  type: dict
+failed_cases:
+  description: Each failed case or example, with the stage where it failed.
+  returned: when tests ran
+  type: list
+  elements: str
+reports:
+  description: The reports on the controller.
+  returned: when tests ran
+  type: list
+  elements: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._host.operators.steps import serve
+from ..module_utils._module import answer
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "step": {"type": "str", "choices": ["build", "test", "deploy"], "default": "build"},
+            "build": {"type": "dict"},
+            "request": {"type": "dict"},
+            "job": {"type": "str"},
+        },
+        supports_check_mode=True,
+    )
+    request = module.params.pop("request")  # too long to echo back
+    answer(module, lambda: serve(request, module.params["job"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,14 +1,12 @@
 ---
+- name: Read the inventory
+  ansible.builtin.import_playbook: _inventory.yml
+
 - name: Make Ascend hosts ready to work
-  vars:
-    # A play's keywords see no inventory variables, so they are read from the first host.
-    __cann_fleet: "{{ hostvars[groups['all'] | first] if groups['all'] else {} }}"
-    __cann_serial: "{{ cann_serial | default(__cann_fleet.cann_serial) | default(0) }}"
-  hosts: "{{ cann_hosts | default(__cann_fleet.cann_hosts) | default('all') }}"
+  vars_files: [vars/fleet.yml]
+  hosts: "{{ __cann_hosts }}"
   serial: "{{ __cann_serial }}"
-  max_fail_percentage: >-
-    {{ cann_max_fail_percentage | default(__cann_fleet.cann_max_fail_percentage)
-       | default(100 if __cann_serial | string == '0' else 0) }}
+  max_fail_percentage: "{{ __cann_max_fail_percentage }}"
   gather_facts: false
   tasks:
     # The three roles in one step: all is checked before an installer starts, and the script changes once.

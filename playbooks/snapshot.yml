@@ -1,6 +1,10 @@
 ---
+- name: Read the inventory
+  ansible.builtin.import_playbook: _inventory.yml
+
 - name: Pack an installed release, so that other hosts need no installer
-  hosts: "{{ cann_hosts | default('all') }}"
+  vars_files: [vars/fleet.yml]
+  hosts: "{{ __cann_hosts }}"
   gather_facts: false
   tasks:
     - name: Pack the release into cann_toolkit_source

@@ -9,7 +9,7 @@ import stat
 from .._model.payload import installed_files
 from .._model.state import Deployment
 from .accounts import others_can_write
-from .files import read_text, remove, walk, write_text
+from .files import read_text, remove, remove_if_empty, walk, write_text
 from .installer import Installer
 from .prefix import Prefix
 from .python import Python
@@ -47,6 +47,7 @@ def deploy(
         os.rename(fresh, final)
     finally:
         remove(fresh)
+        remove_if_empty(prefix.custom_ops)
     remove(replaced)
 
 

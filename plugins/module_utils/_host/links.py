@@ -103,7 +103,7 @@ def drop_dead_links(root: str) -> None:
     ours = {"install_path", "toolkit_installpath"}
     if not read_toolkits(root) and read_record(record).get("install_path") == root and set(read_record(record)) <= ours:
         remove(record)
-        remove_if_empty(os.path.dirname(record))
+    remove_if_empty(os.path.dirname(record))
 
 
 def _link_paths(root: str) -> tuple[str, str, str]:

@@ -42,9 +42,7 @@ class Release:
         label = f"{component}-{self.version}"
         toolkit = self.survey().toolkit(self.version)
         if component == "toolkit":
-            self._keep_vendors()
             installer.run(package, flags, label, python)
-            self._return_vendors()
         elif toolkit:
             point_toolkit_links(toolkit)  # ops may go wherever the links point
             installer.run(package, flags, label, python, set_env=toolkit.set_env)
@@ -79,6 +77,7 @@ class Release:
         state.links_to_restore = state.links_to_restore or remember_links(survey)
         self.prefix.write_state(state)
         if "toolkit" in components:
+            self._keep_vendors()
             if never_finished and not os.path.islink(self.home):
                 remove(self.home)  # an interrupted installer leaves empty files that a second one may keep
             if series_of(self.version).layout == OLD_LAYOUT:
@@ -100,6 +99,7 @@ class Release:
             list_files(self.prefix.root, release_trees(self.prefix.root, self.home, self.version), vet=True)
         else:
             Manifest(self.prefix, self.version, self.home).note_installed_files()
+        self._return_vendors()
         for component, record in done.items():
             record.adopted = records[component].adopted if component in records else True
             record.chip = toolkit.ops.chip if component == "ops" and toolkit.ops else None
@@ -144,6 +144,8 @@ class Release:
             with writable(f"{self.home}/opp"):
                 remove(f"{self.home}/opp/vendors")
                 _copy(self._kept_vendors, f"{self.home}/opp/vendors")
+            if not self._is_adopted(self.survey()):
+                Manifest(self.prefix, self.version, self.home).note_users_files()
             remove(self._kept_vendors)
 
 
@@ -152,6 +154,11 @@ def put_links_back(prefix: Prefix) -> None:
     if state.links_to_restore:
         restore_links(prefix.root, state.links_to_restore)
         state.links_to_restore = None
+        # An intent that came to nothing would have a later hand install taken for our own unfinished one.
+        for version, records in list(state.releases.items()):
+            untouched = not os.path.lexists(home_of(prefix.root, version))
+            if untouched and all(record.status == INSTALLING for record in records.values()):
+                del state.releases[version]
         prefix.write_state(state)
 
 

@@ -7,7 +7,7 @@ import tempfile
 
 from .._model.installed import is_below
 from .._model.releases import OLD_LAYOUT, home_of, series_of
-from .._model.state import INSTALLING, REMOVING, ComponentRecord
+from .._model.state import REMOVING, ComponentRecord
 from .._model.survey import Survey
 from .accounts import require_trusted
 from .files import list_folder, remove, walk, writable
@@ -34,12 +34,11 @@ def remove_release(prefix: Prefix, survey: Survey, version: str, timeout: int) -
     state = prefix.read_state()
     record = state.releases.setdefault(version, {}).setdefault("toolkit", ComponentRecord(REMOVING, adopted=True))
     manifest = Manifest(prefix, version, trees[0] if trees else "")
-    finished = record.status != INSTALLING
-    record.status = REMOVING if finished else INSTALLING
+    record.status = REMOVING
     prefix.write_state(state)
     for tree in inside:
         _cut_links_out(prefix, tree)
-    kept = _keep_users_files(prefix, version, inside, manifest) if finished else None
+    kept = _keep_users_files(prefix, version, inside, manifest)
     notes += [f"Files that were added to CANN {version} are kept in {kept}."] if kept else []
     if series_of(version).layout == OLD_LAYOUT:
         _tell_latest(prefix, inside, timeout)

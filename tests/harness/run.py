@@ -5,14 +5,16 @@ import json
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 
 class Run:
-    """Starts when made. `rc` is None until wait() or kill(); the rest can be read while it runs."""
+    """Starts when made. `rc` and `seconds` are None until wait() or kill(); the rest can be read at any time."""
 
     def __init__(self, command, cwd, env, folder):
-        self.rc = None
+        self.rc = self.seconds = None
+        self._started = time.monotonic()
         self._folder = folder
         (folder / "events").touch()
         own = {"CANN_TEST_EVENTS": str(folder / "events"), "ANSIBLE_SSH_CONTROL_PATH_DIR": str(folder / "cp")}
@@ -30,6 +32,7 @@ class Run:
     def wait(self, timeout=300):
         try:
             self.rc = self._process.wait(timeout)
+            self.seconds = self.seconds or time.monotonic() - self._started
         except subprocess.TimeoutExpired:
             self.kill()
             raise TimeoutError(f"the play took more than {timeout} s:\n{self.output}") from None
@@ -45,6 +48,10 @@ class Run:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
         return self.wait()
+
+    @property
+    def pid(self):
+        return self._process.pid
 
     @property
     def output(self):

@@ -1,0 +1,94 @@
+"""Bad input stops before any installer starts, with the cause and the fix."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from tests.playbooks.support import ROOT, assert_refused, case, everything, open_folder, start_cases
+from tests.standins import ARCH, FOREIGN_ARCH, custom_package, release
+
+pytestmark = pytest.mark.xdist_group("refusals")
+TOOLKIT = f"Ascend-cann-toolkit_9.0.0_linux-{ARCH}.run"
+NEW_PYTHON = "#!/bin/sh\necho '[[3, 12, 1], [\"pip\"], null, null]'\n"
+
+
+def run(command):
+    return lambda host: host.run(command)
+
+
+def ops(*items):
+    return {"cann_custom_ops_packages": [{"src": f"{{{{ files }}}}/{name}", **more} for name, more in items]}
+
+
+CASES = {
+    "licence": case("EULA", "cann_toolkit_accept_eula: true", cann_toolkit_accept_eula=False),
+    "missing": case(f"Ascend-cann-toolkit_9.0.1_linux-{ARCH}.run is not in", TOOLKIT, cann_toolkit_version="9.0.1"),
+    "no_folder": case("cann_toolkit_source, /no/such on the controller", cann_toolkit_source="/no/such"),
+    "wrong_cpu": case(f"for an {FOREIGN_ARCH} CPU", TOOLKIT, cann_toolkit_source="{{ files }}"),
+    "no_chip": case("No Ascend chip was found", "cann_toolkit_chip", chip=None),
+    "other_chip": case("this host's chip is 310p", chip="310P3", cann_toolkit_chip="910b"),
+    "first_generation": case("first-generation 910", chip="910B", cann_toolkit_chip="910B"),
+    "number": case("could mean 9.0.0, 9.0.1 or 9.0.RC1", cann_toolkit_version=9.0),
+    "no_version": case("holds no whole CANN release", "cann_toolkit_version", cann_toolkit_version=""),
+    "not_a_bool": case("cann_toolkit_force", "bool", cann_toolkit_force="perhaps"),
+    "one_name": case("both named customize", "its own `name`", **ops(("add.run", {}), ("mul.run", {}))),
+    "op_cpu": case("foreign.run was built for an", **ops(("foreign.run", {}))),
+    "op_chip": case("for ascend310p only", "ASCEND_COMPUTE_UNIT", **ops(("310p.run", {}))),
+    "op_vendor": case("would report success and install nothing", **ops(("misnamed.run", {}))),
+    "op_missing": case("gone.run does not exist", **ops(("gone.run", {}))),
+    "op_is_toolkit": case("is not a custom operator", cann_custom_ops_packages=f"{{{{ packages }}}}/{TOOLKIT}"),
+    "op_checksum": case("add.run has the SHA-256", **ops(("add.run", {"sha256": "0" * 64}))),
+    "space": case("installers refuse", cann_root="/opt/my cann"),
+    "relative": case("Use an absolute path", cann_root="Ascend"),
+    "closed_ancestor": case("/root has mode 700", "chmod 755 /root", cann_root="~/Ascend"),
+    "users_tree": case("/home/bob is writable by an account other than root", cann_root="/home/bob/Ascend"),
+    "open_tree": case(f"{ROOT} is writable", "chmod go-w", prepare=run(f"chmod 777 {ROOT}")),
+    "link_to_users_tree": case("/home/bob is writable", prepare=run("ln -s /home/bob /opt/c"), cann_root="/opt/c"),
+    "not_ours": case("cannot be written by bob", "ansible_become", ansible_user="bob", cann_root="/opt/cann"),
+    "small_prefix": case(
+        "Not enough space for /opt/c", prepare=lambda h: h.mount_tmpfs("/opt/c", "64k"), cann_root="/opt/c"
+    ),
+    "small_scratch": case(
+        "set cann_staging_dir", prepare=lambda h: h.mount_tmpfs("/opt/s", "8k"), cann_staging_dir="/opt/s"
+    ),
+    "noexec_scratch": case(
+        "noexec mount", prepare=lambda host: host.mount_tmpfs("/opt/s", options="noexec"), cann_staging_dir="/opt/s"
+    ),
+    "new_python": case(
+        "needs Python 3.7 to 3.11, and /opt/python is 3.12",
+        prepare=lambda host: host.write("/opt/python", NEW_PYTHON, 0o755),
+        cann_python="/opt/python",
+        cann_toolkit_version="8.3.RC1",
+    ),
+    "no_python": case("cann_python is /opt/none", cann_python="/opt/none"),
+    "no_compiler": case("The compiler g++-99 is not on this host", cann_environment_cxx="g++-99"),
+    "no_account": case("'carol', which is no account", cann_toolkit_users=["carol"]),
+    "newer_record": case(
+        "format 99", "Upgrade the collection", prepare=lambda h: h.write(f"{ROOT}/.npuops/state.json", '{"format": 99}')
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def refused(new_module_host, module_play, packages, tmp_path_factory):
+    files = open_folder(tmp_path_factory, "files")
+    release(files, "9.0.0", arch=FOREIGN_ARCH)
+    custom_package(files / "add.run")
+    custom_package(files / "mul.run", operators=["MulCustom"])
+    custom_package(files / "foreign.run", arch=FOREIGN_ARCH)
+    custom_package(files / "310p.run", socs=["ascend310p"])
+    custom_package(files / "misnamed.run", vendor_name="other")
+    hosts, host_vars = start_cases(new_module_host, CASES)
+    before = {name: everything(host) for name, host in hosts.items()}
+    options = {"files": files, "packages": packages, "cann_toolkit_version": "9.0.0"}
+    return SimpleNamespace(
+        run=module_play(hosts.values(), host_vars=host_vars, ok=False, **options), hosts=hosts, before=before
+    )
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_bad_input_is_named_and_changes_nothing(refused, name):
+    host = refused.hosts[name]
+    assert_refused(refused.run, host, *CASES[name].expect)
+    assert host.installer_calls() == []
+    assert everything(host) == refused.before[name]

@@ -1,0 +1,179 @@
+"""cann_toolkit: which files a host gets, what is adopted, and what else it needs."""
+
+import shutil
+
+from tests.playbooks.support import (
+    ROOT,
+    assert_refused,
+    everything,
+    home_of,
+    install_by_hand,
+    roles,
+    working_release,
+)
+from tests.standins import FOREIGN_ARCH, custom_package, release
+
+RECORDING = '#!/bin/sh\necho "${0##*/} $*" >>/var/tmp/recorded\n'
+
+
+def active_toolkit(run, host):
+    facts = run.results[host.name][0]["ansible_facts"]["cann"]
+    return next(toolkit for toolkit in facts["toolkits"] if toolkit["version"] == facts["active"])
+
+
+def test_one_run_serves_a_mixed_fleet(new_host, play, tmp_path):
+    chips = {"910B": "910", "A3": "A3", "310P3": "310p"}
+    for chip in chips.values():
+        release(tmp_path, "8.3.RC1", chip)
+        release(tmp_path, "8.3.RC1", chip, FOREIGN_ARCH)
+    hosts = [new_host(chip=name) for name in chips]
+    run = play(hosts, cann_toolkit_version="8.3.RC1", cann_toolkit_source=tmp_path)
+    assert [active_toolkit(run, host)["ops"]["chip"] for host in hosts] == list(chips.values())
+    assert all(working_release(host) for host in hosts)
+    assert run.results[hosts[1].name][0]["ansible_facts"]["cann"]["soc"] == "Ascend910_9392"
+
+
+def test_input_as_people_type_it_works(new_host, play, packages):
+    typed, linked, remote = new_host(chip=None), new_host(), new_host()
+    linked.run("mkdir -p /opt/data && ln -s data /opt/link")
+    host_vars = {
+        typed: {
+            "ansible_user": "bob",
+            "cann_root": "~/my/cann/",
+            "cann_toolkit_version": "8.1.rc1",
+            "cann_toolkit_chip": "910B",
+            "cann_toolkit_components": "Toolkit,kernels",
+            "cann_toolkit_accept_eula": "yes",
+            "cann_toolkit_source": f"{packages}/",
+        },
+        linked: {"cann_root": "/opt/link//new/Ascend/"},
+        remote: {"cann_toolkit_remote_src": True},
+    }
+    run = play(list(host_vars), host_vars=host_vars, cann_toolkit_version="9.0.0")
+    assert working_release(typed) == home_of("8.1.RC1", "/home/bob/my/cann")
+    assert working_release(linked) == home_of("9.0.0", "/opt/data/new/Ascend")
+    assert working_release(remote) == home_of("9.0.0")
+    assert run.module_runs == 2 + 2 + 1
+
+
+def test_a_hand_install_is_adopted_with_no_package_or_licence(new_host, play, packages):
+    named, unnamed, lacking = new_host(), new_host(), new_host()
+    install_by_hand(named, packages, "8.1.RC1")
+    install_by_hand(unnamed, packages, "9.0.0")
+    install_by_hand(unnamed, packages, "8.5.0")
+    install_by_hand(lacking, packages, "9.0.0", components=["toolkit"])
+    bare = {"cann_toolkit_accept_eula": False, "cann_toolkit_source": "/no/such"}
+    host_vars = {
+        named: {"cann_toolkit_version": "8.1.RC1", **bare},
+        unnamed: bare,
+        lacking: {"cann_toolkit_version": "9.0.0"},
+    }
+    run = play(list(host_vars), host_vars=host_vars)
+    assert [len(host.installer_calls()) for host in host_vars] == [2, 4, 2]
+    assert [working_release(host) for host in host_vars] == [home_of(v) for v in ("8.1.RC1", "8.5.0", "9.0.0")]
+    assert not any(active_toolkit(run, host)["managed"] for host in host_vars)
+    assert play(list(host_vars), host_vars=host_vars).changed == 0
+
+
+def test_root_does_not_adopt_a_tree_with_a_file_that_another_account_can_write(host, play, packages):
+    install_by_hand(host, packages, "9.0.0")
+    culprit = f"{home_of('9.0.0')}/python/site-packages/tbe/__init__.py"
+    host.run(["chown", "bob", culprit])
+    assert_refused(play(host, ok=False), host, f"{culprit} is writable")
+    assert working_release(host) is None
+
+
+def test_drift_is_seen_and_mended(new_host, play, tmp_path):
+    damage = {
+        "library": f"rm {home_of('9.0.0')}/lib64/libruntime.so",
+        "script": "echo 'export ASCEND_HOME_PATH=/x' >>/etc/profile.d/cann.sh",
+        "operator": f"truncate -s 9 {ROOT}/custom_ops/*/vendors/*/op_api/lib/*.so",
+        "mode": f"chmod 700 {ROOT}/custom_ops/*/vendors",
+        "link": f"rm {ROOT}/cann",
+    }
+    hosts = [new_host(name) for name in damage]
+    options = {"cann_toolkit_version": "9.0.0", "cann_custom_ops_packages": [custom_package(tmp_path / "add.run")]}
+    play(hosts, **options)
+    sound = everything(hosts[0])
+    for host in hosts:
+        host.run(damage[host.name])
+    assert play(hosts, **options).changed == len(hosts)
+    for host in hosts:
+        assert everything(host) == sound, host.name
+    assert [len(host.installer_calls()) for host in hosts] == [5, 3, 4, 4, 3]
+
+
+def test_prerequisites_come_from_the_real_package_manager(new_host, play):
+    """RPM-based UOS passes for Debian, and HCE for nothing."""
+    uos, hce, declined = new_host(), new_host(), new_host()
+    for host, system in ((uos, "uos"), (hce, "hce"), (declined, "hce")):
+        host.run("rm /etc/os-release /usr/bin/make")
+        host.write("/etc/os-release", f'ID="{system}"\n')
+        for manager in ("dnf", "apt-get"):
+            host.write(f"/usr/bin/{manager}", RECORDING, 0o755)
+    host_vars = {declined: {"cann_toolkit_prerequisites": False}}
+    run = play([uos, hce, declined], host_vars=host_vars, cann_toolkit_prerequisites=True, cann_toolkit_version="9.0.0")
+    for host in (uos, hce):
+        assert host.read("/var/tmp/recorded").startswith("dnf install -y make")
+    assert not declined.exists("/var/tmp/recorded")
+    assert "As root, install: make" in run.results[declined.name][0]["notices"][0]
+
+
+def test_python_prerequisites_are_installed_by_the_pythons_owner(host, play):
+    host.run("python3 -m venv --without-pip env", "bob")
+    packages = host.run("echo env/lib/python3*/site-packages", "bob").stdout.strip()
+    pip = "import getpass, os, sys; open('/var/tmp/pip', 'w').write(f'{os.geteuid()} {sys.argv[1:]}')"
+    host.write(f"/home/bob/{packages}/pip/__main__.py", pip, owner="bob")
+    host.write("/usr/bin/apt-get", RECORDING, 0o755)
+    play(host, cann_toolkit_prerequisites=True, cann_toolkit_version="8.1.RC1", cann_python="/home/bob/env/bin/python")
+    assert host.read("/var/tmp/pip").startswith("2002 ['install'")
+    assert "'numpy>=1.19.2,<1.25', 'protobuf>=3.20,<3.21', 'decorator>=4.4.0'" in host.read("/var/tmp/pip")
+
+
+def test_listed_accounts_can_open_the_devices(host, play):
+    assert host.run("test -w /dev/davinci0", "bob", check=False).returncode
+    play(host, cann_toolkit_version="9.0.0", cann_toolkit_users="bob")
+    host.run("test -w /dev/davinci0", "bob")
+    assert host.run("test -w /dev/davinci0", "alice", check=False).returncode
+
+
+def test_the_roles_share_one_survey_and_each_works_alone(new_host, play, tmp_path):
+    together, apart = new_host(), new_host()
+    options = {"cann_toolkit_version": "9.0.0", "cann_custom_ops_packages": [custom_package(tmp_path / "add.run")]}
+    three = roles("toolkit", "custom_ops", "environment")
+    assert play(together, three, check=True, **options).changed == 3
+    play(together, three, **options)
+    again = play(together, three, **options)
+    assert (again.changed, again.module_runs) == (0, 1)
+
+    play(apart, roles("toolkit"), **options)
+    assert working_release(apart) is None
+    play(apart, roles("environment"))
+    play(apart, roles("custom_ops"), cann_custom_ops_packages=options["cann_custom_ops_packages"])
+    assert apart.login_env("bob") == together.login_env("bob")
+
+
+def test_nnals_abi_follows_torch_unless_it_is_set(new_host, play):
+    following, fixed = new_host(), new_host()
+    for host in (following, fixed):
+        host.write("/usr/lib/python3/dist-packages/torch/__init__.py", "def compiled_with_cxx11_abi(): return False\n")
+    run = play(
+        [following, fixed],
+        host_vars={fixed: {"cann_environment_cxx_abi": 1}},
+        cann_toolkit_version="8.1.RC1",
+        cann_toolkit_components=["toolkit", "nnal"],
+    )
+    for host, abi in ((following, 0), (fixed, 1)):
+        loaded = host.login(["python3", "-c", "import ctypes; print(ctypes.CDLL('libatb.so').atbAbi())"], "bob")
+        assert int(loaded.stdout) == run.results[host.name][0]["ansible_facts"]["cann"]["nnal"]["cxx_abi"] == abi
+
+
+def test_a_package_named_by_a_browser_or_kept_in_a_folder_with_spaces_installs(host, play, packages, tmp_path):
+    folder = tmp_path / "My Downloads"
+    folder.mkdir()
+    for package in packages.glob("*_9.0.0_*"):
+        shutil.copy(package, folder / package.name.replace(".run", " (1).run"))
+    operators = [{"src": custom_package(folder / "custom_opp (1).run")}]
+    run = play(host, cann_toolkit_version="9.0.0", cann_toolkit_source=folder, cann_custom_ops_packages=operators)
+    assert run.results[host.name][-1]["msg"]["operators"] == ["customize: AddCustom"]
+    assert working_release(host) == home_of("9.0.0")

@@ -1,0 +1,111 @@
+"""Seeded properties of the header, record and npu-smi parsers."""
+
+import string
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plugins.module_utils._model.chips import FAMILIES, parse_npu_smi
+from plugins.module_utils._model.errors import CannError
+from plugins.module_utils._model.header import parse_header
+from plugins.module_utils._model.records import in_abi_range, parse_record, with_fields
+
+seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
+comments = st.lists(st.text(string.ascii_letters + " -=", max_size=30).map("# {}".format), max_size=20)
+
+
+@st.composite
+def packages(draw):
+    """The header and the payload of a sound package."""
+    payload = draw(st.binary(min_size=1, max_size=300))
+    lines = draw(st.permutations([f'filesizes="{len(payload)}"', f'SHA="{"aB" * 32}"', "@SKIP@", *draw(comments)]))
+    text = "\n".join(["#!/bin/bash", *lines, ""]).replace("@SKIP@", f'skip="{len(lines) + 1}"')
+    return text.encode(), payload
+
+
+@seeded
+@given(packages())
+def test_the_payload_starts_where_the_header_ends(package):
+    text, payload = package
+    header = parse_header("a.run", text + payload, len(text + payload))
+    assert (header.length, header.payload_bytes, header.payload_sha256) == (len(text), len(payload), "ab" * 32)
+
+
+@seeded
+@given(packages(), st.data())
+def test_every_truncation_is_refused_by_name(package, data):
+    whole = b"".join(package)
+    cut = whole[: data.draw(st.integers(0, len(whole) - 1))]
+    with pytest.raises(CannError, match=r"^a\.run .*(empty|truncated)"):
+        parse_header("a.run", cut, len(cut))
+
+
+@seeded
+@given(packages(), st.data())
+def test_a_damaged_header_is_refused_or_accounts_for_every_byte(package, data):
+    whole = bytearray(b"".join(package))
+    start = data.draw(st.integers(0, len(package[0])))
+    whole[start : start + data.draw(st.integers(0, 3))] = data.draw(st.binary(max_size=4))
+    try:
+        header = parse_header("a.run", bytes(whole), len(whole))
+    except CannError as error:
+        assert str(error).startswith("a.run ")
+    else:
+        assert header.length + header.payload_bytes == len(whole)
+
+
+keys = st.text(string.ascii_lowercase + "_", min_size=1, max_size=12)
+fields = st.dictionaries(keys, st.text(string.ascii_letters + string.digits + "/.,=[]:<>-", max_size=20), max_size=6)
+padding = st.sampled_from(["", " ", "    ", "\t"])
+
+
+@seeded
+@given(fields, padding, st.sampled_from(["\n", "\r\n"]), st.sampled_from("=:"), st.sampled_from(["", '"']), comments)
+def test_a_record_reads_the_same_however_it_is_laid_out(record, pad, end, sign, quote, noise):
+    lines = [f"{pad}{key.title()}{pad}{sign}{pad}{quote}{value}{quote}{pad}" for key, value in record.items()]
+    assert parse_record(end.join(noise + lines), sign) == record
+
+
+@seeded
+@given(fields, fields)
+def test_setting_fields_keeps_the_others(before, changes):
+    text = with_fields(with_fields("", before), changes)
+    assert parse_record(text) == before | changes
+    assert with_fields(text, changes) == text
+
+
+@pytest.mark.parametrize(
+    ("built", "declared", "fits"),
+    [
+        ("7.5.0.1.129", ">=6.3, <=7.7", True),
+        ("7.7.0.1.238", ">=6.3, <=7.7", True),
+        ("7.10.0", ">=6.3, <=7.7", False),
+        ("8.5.0", ">=6.3, <=7.7", False),
+        ("8.5.0", ">=6.3, <=7.7, 8.5", True),
+        ("8.5.0", None, True),
+        (None, ">=6.3", True),
+    ],
+)
+def test_the_compiler_range(built, declared, fits):
+    assert in_abi_range(built, declared) == fits
+
+
+NAMES = {"910B": "910", "910ProB": "910", "910B2": "910b", "910B4-1": "910b", "310P3": "310p", "310B4": "310b"}
+gaps = st.integers(1, 9).map(" ".__mul__)
+
+
+@seeded
+@given(
+    st.sampled_from(sorted(NAMES)), st.integers(0, 40000), gaps, st.sampled_from(["OK", "Warning", "Alarm"]), comments
+)
+def test_npu_smi_gives_the_chip_whatever_the_columns_ids_and_banner(name, npu, gap, health, banner):
+    rows = [f"|{gap}{npu}{gap}{name}{gap}|{gap}{health}{gap}| 80.0 40 |", f"| 0{gap}910{gap}| 0000:C1:00.0 | 0 |"]
+    assert parse_npu_smi("\r\n".join(banner + rows)) == (NAMES[name], f"Ascend{name}", str(npu))
+
+
+@seeded
+@given(st.lists(st.sampled_from(["|", " ", "\n", "0", "910", "B", "OK", "Ascend", "Chip Name", ":", "_", "Mcu"])))
+def test_npu_smi_never_invents_a_chip(pieces):
+    found = parse_npu_smi("".join(pieces))
+    assert found is None or ("910" in pieces and found.chip in [family.chip for family in FAMILIES])

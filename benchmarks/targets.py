@@ -1,0 +1,94 @@
+"""The five speed targets. Each runs a fixed input, then one that the seed draws."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from tests.harness import Host
+
+from .bench import MIB, TEXTBOOK, Bench, Row, faster, one_task, plain_ssh, within
+
+
+def nothing_to_do(bench: Bench) -> Iterator[Row]:
+    draw = bench.draw.randint
+    for count, packages, mebibytes, files in ((4, 2, 0, 0), (draw(1, 7), draw(2, 5), draw(1, 40), draw(1000, 9000))):
+        bench.release(files=files)
+        listed = {"cann_custom_ops_packages": bench.operators(packages, mebibytes)}
+        with bench.hosts(count) as managed, bench.hosts(count) as plain:
+            sides = [partial(bench.seconds, managed, **listed), partial(bench.seconds, plain, TEXTBOOK, **listed)]
+            for install in sides:
+                install()
+            ours, textbook, limit = bench.medians(*sides, partial(bench.seconds, plain, one_task({"ping": {}})))
+        work = f"Nothing to do: {count} hosts, {packages} operator packages"
+        yield faster(f"{work} of {mebibytes} MiB" if mebibytes else work, ours, "textbook", textbook, 6)
+        yield within("The same", ours, "a one-task play", limit)
+
+
+def first_install(bench: Bench) -> Iterator[Row]:
+    draw = bench.draw.randint
+    inputs = ((3, 96, 0), (draw(1, 2), draw(2, 12), draw(100, 900)), (draw(2, 4), draw(150, 300), draw(1000, 4000)))
+    for count, mebibytes, files in inputs:
+        bench.release(payload_bytes=mebibytes * MIB, files=files)
+        install = partial(bench.seconds, cann_custom_ops_packages=bench.operators(2))
+        ours, textbook = bench.medians(
+            bench.on_new_hosts(count, install), bench.on_new_hosts(count, partial(install, playbook=TEXTBOOK))
+        )
+        work = f"First install: {count} hosts, 2 x {mebibytes} MiB" + (f" and {files} files" if files else "")
+        yield faster(work, ours, "textbook", textbook, 2)
+
+
+def deliver_and_verify(bench: Bench, package: Path, hosts: list[Host]) -> float:
+    """A wrong pin ends site.yml once the whole package has arrived and been read, just before its installer."""
+    options = {"cann_toolkit_components": ["toolkit"], "cann_toolkit_checksums": {package.name: "0" * 64}}
+    run = bench.play(hosts, ok=False, timeout=1800, **options)
+    if run.message.count("has the SHA-256 checksum") != len(hosts) or run.module_runs < 2 * len(hosts):
+        raise RuntimeError(run.output)
+    return run.seconds
+
+
+def delivery(bench: Bench) -> Iterator[Row]:
+    for count, mebibytes in ((8, 256), (bench.draw.randint(2, 4), bench.draw.randint(400, 800))):
+        package = bench.release(components=["toolkit"], payload_bytes=mebibytes * MIB)["toolkit"]
+        copy = one_task({"copy": {"src": package, "dest": "/var/tmp/package"}})
+        ours, copied, piped = bench.medians(
+            bench.on_new_hosts(count, partial(deliver_and_verify, bench, package)),
+            bench.on_new_hosts(count, partial(bench.seconds, playbook=copy)),
+            bench.on_new_hosts(count, partial(plain_ssh, command="cat >/var/tmp/package", stdin=package)),
+        )
+        yield faster(f"Deliver and verify {mebibytes} MiB to {count} hosts", ours, "`copy`", copied, 4)
+        yield within("The same", ours, "plain ssh", piped, 1.5)
+
+
+def snapshot(bench: Bench) -> Iterator[Row]:
+    # Sizes spread as in the opp folder of 8.1.RC1: a median near 8 KiB, and a long tail.
+    sizes = [min(int(bench.draw.lognormvariate(9, 1.2)), MIB) for _ in range(40_000)]
+    words = [base64.b32encode(bench.draw.randbytes(5)) for _ in range(999)]
+    text = b" ".join(bench.draw.choices(words, k=MIB))
+    starts = (bench.draw.randrange(len(text) - MIB) for _ in sizes)
+    files = {f"opp/impl/{n // 40}/{n}.py": text[at : at + size] for n, (at, size) in enumerate(zip(starts, sizes))}  # noqa: B905
+    bench.release(extra_files=files)
+    with bench.hosts(1) as origin:
+        bench.seconds(origin)
+        packed = bench.play(origin, "playbooks/snapshot.yml").results[origin[0].name][-1]["msg"]["path"]
+    ours, untar = bench.medians(
+        bench.on_new_hosts(1, partial(bench.seconds, cann_toolkit_remote_src=True)),
+        bench.on_new_hosts(1, partial(plain_ssh, command=f"tar -C /usr/local/Ascend -xzf {packed}")),
+    )
+    yield within(f"Restore a snapshot: 40,000 files, {sum(sizes) // MIB} MiB", ours, "untar", untar, 1.3)
+
+
+def scaling(bench: Bench) -> Iterator[Row]:
+    bench.release(payload_bytes=2 * MIB)
+    converge = partial(bench.seconds, cann_custom_ops_packages=bench.operators(2))
+    few, many = bench.medians(bench.on_new_hosts(4, converge), bench.on_new_hosts(40, converge))
+    yield within("First install, per host: 40 hosts", many / 40, "4 hosts", few / 4, 1)
+    with bench.hosts(40) as hosts:
+        converge(hosts)
+        few, many = bench.medians(partial(converge, hosts[:4]), partial(converge, hosts))
+    yield within("Nothing to do, per host: 40 hosts", many / 40, "4 hosts", few / 4, 1)
+
+
+ALL = (nothing_to_do, first_install, delivery, snapshot, scaling)

@@ -1,9 +1,10 @@
 ---
+- name: Read the inventory
+  ansible.builtin.import_playbook: _inventory.yml
+
 - name: Say what is wrong with each host, and how to fix it
-  vars:
-    # A play's keywords see no inventory variables, so they are read from the first host.
-    __cann_fleet: "{{ hostvars[groups['all'] | first] if groups['all'] else {} }}"
-  hosts: "{{ cann_hosts | default(__cann_fleet.cann_hosts) | default('all') }}"
+  vars_files: [vars/fleet.yml]
+  hosts: "{{ __cann_hosts }}"
   strategy: ansible.builtin.linear  # the report must wait for every host
   gather_facts: false
   roles:

@@ -88,7 +88,7 @@ class Case:
             if not any(is_below(os.path.realpath(path), root) for root in self.surveys):
                 text = read_text(path, MAX_RECORD_BYTES) or ""
                 for number, line in enumerate([] if prefix_named_in(text) else text.splitlines(), 1):
-                    if any(word in line.partition("#")[0] for word in texts):
+                    if "npuops_cann" not in line and any(word in line.partition("#")[0] for word in texts):
                         places.append(f"{path}:{number}")
         return [f"See {some_of(places, 4)}"] if places else []
 

@@ -51,6 +51,8 @@ def _check_sessions(case: Case, toolkit: Toolkit) -> Iterator[Finding]:
         session = sessions[0]
         own = case.toolkit_of(session) or toolkit
         own_answers = answers if session is first else ask_python(case, session, own, imports=False)
+        if own_answers.python.path == answers.python.path:
+            own_answers.torch_abi = answers.torch_abi
         found = settle(_check_session(case, session, own, own_answers))
         findings += found
         for item in found:

@@ -114,8 +114,8 @@ def open_sessions(user: Account, timeout: float) -> list[Session]:
 def open_session(user: Account, shell: str, route: Route, timeout: float, limit: float) -> Session:
     env = {**_before_any_shell(), **_QUIET, **route.variables, "SHELL": shell}
     # Without SHLVL, as from sshd: bash reads no file for a command if it takes itself for a subshell.
-    argv = ["/usr/bin/env", "-u", "SHLVL", shell, *route.flags, "-c", _DUMP]
-    finished = run(argv, env=env, account=user, cwd="/", timeout=limit)
+    argv = ["/bin/sh", "-c", 'cd; exec /usr/bin/env -u SHLVL "$@"', "sh", shell, *route.flags, "-c", _DUMP]
+    finished = run(argv, env=env, account=user, timeout=limit)
     noise, _mark, dump = finished.output.rpartition(_MARK) if _MARK in finished.output else (finished.output, "", "")
     session = Session(
         route.name, user, timeout, _kept(dump.split("\0")), _SHELL_ERROR.findall(noise[-MAX_RECORD_BYTES:])

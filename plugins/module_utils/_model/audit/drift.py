@@ -41,9 +41,9 @@ class Drift:
         found = {}
         for value, hosts in self.values.items():
             if self.usual is None:
-                evidence = f"The group {self.group} is split: {'; '.join(sides)}"
+                evidence = f"Its group, {self.group}, is split: {'; '.join(sides)}"
             else:
-                evidence = f"This host has {value}, and the group {self.group} has {sides[0]}"
+                evidence = f"This host has {value}, and its group, {self.group}, has {sides[0]}"
             found.update({host: finding(self.id, evidence) for host in hosts if value != self.usual})
         return found
 

@@ -29,30 +29,7 @@ _INCONSISTENT = ("EI0008 The CANN versions are inconsistent",)
 _LOAD_FAILURES = ("library-does-not-load", "custom-op-does-not-load", "python-import-fails")
 _ALL_EFFECTS = (*_LOAD_FAILURES, "environment-incomplete", "python-path-lost")
 _DEPLOY = "List its `.run` file in `cann_custom_ops_packages` and run `site.yml`"
-_SAME_RELEASE = "Give the group one `cann_toolkit_version` and run `site.yml`."
-
-_AUDIT = (
-    Kind(
-        "host-unreachable",
-        ERROR,
-        "The host could not be reached",
-        "Check its address, port and key: `ansible {host} -m ping`.",
-        ("UNREACHABLE",),
-    ),
-    Kind(
-        "audit-failed",
-        ERROR,
-        "The host answered, but could not be examined",
-        "Mend what the evidence names, and audit again.",
-    ),
-    Kind(
-        "not-examined",
-        WARNING,
-        "Part of the host was not examined",
-        "{advice}",
-        varies="An error if no launch route could be examined.",
-    ),
-)
+_SAME_RELEASE = "Give the group one `cann_toolkit_version` and run `site.yml`. Delete start-up lines that load another."
 
 _RELEASE = (
     Kind(
@@ -61,7 +38,14 @@ _RELEASE = (
         "The user cannot read the toolkit",
         "As its owner: `chmod -R a+rX {path}`. For a folder above the toolkit, `chmod a+rx` is enough.",
         ("set_env.sh: Permission denied", *_NO_LIBRARIES),
-        explains=(*_ALL_EFFECTS, "toolkit-missing", "release-damaged", "environment-missing", "environment-stale"),
+        explains=(
+            *_ALL_EFFECTS,
+            "toolkit-missing",
+            "release-damaged",
+            "environment-stale",
+            "startup-errors",
+            "environment-missing",
+        ),
     ),
     Kind(
         "toolkit-wrong-cpu",
@@ -101,7 +85,7 @@ _RELEASE = (
         "The kernels (ops) package failed to install",
         "Its installer needs the new toolkit's environment: `. {script}`, then install `{package}` again. "
         "`site.yml` does both.",
-        ("kernels install failed", *_NO_KERNELS),
+        _NO_KERNELS,
         explains=(*_LOAD_FAILURES, "ops-missing", "drift-ops"),
     ),
     Kind(
@@ -118,8 +102,8 @@ _RELEASE = (
         "ops-wrong-chip",
         ERROR,
         "The kernels are for another chip",
-        "Install `{package}`: set `cann_toolkit_version: {version}`, leave `cann_toolkit_chip` unset, "
-        "and run `site.yml`.",
+        "It needs `{package}`, and a prefix holds kernels for one chip. With `cann_toolkit_version: {version}` and no "
+        "`cann_toolkit_chip`, run `site.yml` with a new `cann_root`, or first with `cann_toolkit_state: absent`.",
         ("Cannot parse json for config file", "Op Cast does not has any binary"),
         explains=("drift-ops",),
     ),
@@ -218,7 +202,7 @@ _ENVIRONMENT = (
         "mixed-releases",
         ERROR,
         "The search paths mix CANN releases",
-        "Delete the start-up lines that load the other release, and run `site.yml`, whose script drops inherited ones.",
+        "Delete the start-up lines that load CANN, and run `site.yml`, whose script drops inherited releases.",
         ("SIGSEGV", "undefined symbol"),
         explains=_LOAD_FAILURES,
     ),
@@ -276,7 +260,7 @@ _ENVIRONMENT = (
         WARNING,
         "A service that seems to use CANN starts without its environment",
         "Run `site.yml`, then add `EnvironmentFile={root}/env/cann.env` to the unit's `[Service]` section.",
-        (_cannot_open("libascend_dump.so"), "exit status 127"),
+        (_cannot_open("libascend_dump.so"),),
         explains=("no-static-environment",),
     ),
     Kind(
@@ -357,7 +341,7 @@ _PYTHON = (
         ERROR,
         "CANN's kernel compiler does not find the C++ headers",
         "Run `site.yml` with `cann_environment_cplus_include: auto`. By hand: `{command}`.",
-        ("fatal error: 'cstdint' file not found", "'type_traits' file not found", "E40021"),
+        ("'cstdint' file not found", "'type_traits' file not found", "E40021"),
         "A warning on a host with no g++, or with `cann_environment_cplus_include: never`.",
     ),
 )
@@ -393,7 +377,8 @@ _NNAL = (
         "nnal-wrong-abi",
         ERROR,
         "NNAL and PyTorch use different C++ ABIs",
-        "Set `cann_environment_cxx_abi: {abi}` and run `site.yml`, or source NNAL's script with `--cxx_abi={abi}`.",
+        "Source NNAL's script with `--cxx_abi={abi}`. Or delete that line, set `cann_environment_cxx_abi: {abi}` "
+        "and run `site.yml`.",
         ("undefined symbol: _ZNK6AsdOps3Ops18GetOperationByNameERKSs",),
     ),
 )
@@ -497,7 +482,6 @@ _CUSTOM = (
         WARNING,
         "An operator has more than one provider",
         "If the wrong one wins, reorder `cann_custom_ops_packages`, or rename the custom operator.",
-        ("An operator fails, or changes its interface, once a package is installed",),
     ),
     Kind(
         "custom-vendor-shared",
@@ -554,8 +538,30 @@ _DRIFT = (
     ),
 )
 
+_AUDIT = (
+    Kind(
+        "host-unreachable",
+        ERROR,
+        "The host could not be reached",
+        "Check its address, port and key: `ansible {host} -m ping`.",
+        ("UNREACHABLE",),
+    ),
+    Kind(
+        "audit-failed",
+        ERROR,
+        "The host answered, but could not be examined",
+        "Mend what the evidence names, and audit again.",
+    ),
+    Kind(
+        "not-examined",
+        WARNING,
+        "Part of the host was not examined",
+        "{advice}",
+        varies="An error if no launch route could be examined.",
+    ),
+)
+
 TOPICS = {
-    "The audit": _AUDIT,
     "Toolkit and kernels": _RELEASE,
     "Driver and devices": _DRIVER,
     "Environment": _ENVIRONMENT,
@@ -563,5 +569,6 @@ TOPICS = {
     "NNAL": _NNAL,
     "Custom operators": _CUSTOM,
     "Differences between hosts": _DRIFT,
+    "The audit itself": _AUDIT,
 }
 KINDS = {kind.id: kind for kinds in TOPICS.values() for kind in kinds}

@@ -1,0 +1,99 @@
+"""Every state of states.py gets its finding and no other, and loses it where site.yml mends it."""
+
+import pytest
+
+from tests.doctor.by_hand import LOAD, HandInstall
+from tests.doctor.states import STATES
+
+pytestmark = pytest.mark.xdist_group("doctor-states")
+MENDABLE = [name for name, state in STATES.items() if state.mend is not None]
+
+
+@pytest.fixture(scope="module")
+def hosts(new_module_host, source):
+    hosts = {name: new_module_host(name, shares=[source], **state.host) for name, state in STATES.items()}
+    for name, host in hosts.items():
+        STATES[name].build(HandInstall(host, source))
+    return hosts
+
+
+def audit_of(audit, hosts, names):
+    variables = {name: {"cann_audit_group": name, **STATES[name].variables} for name in names}
+    # Few at a time, so that no probe meets its time limit on a busy machine.
+    return audit([hosts[name] for name in names], host_vars=variables, args=["--forks=4"], timeout=600)
+
+
+@pytest.fixture(scope="module")
+def before(audit, hosts):
+    return audit_of(audit, hosts, STATES)
+
+
+@pytest.fixture(scope="module")
+def after(audit, hosts, before, module_play, source):
+    variables = {name: dict(STATES[name].mend) for name in MENDABLE}
+    for own in variables.values():
+        names = own.get("cann_custom_ops_packages", [])
+        own["cann_custom_ops_packages"] = [{"src": source / f"{name}.run", "name": name} for name in names]
+    for name in MENDABLE:
+        if STATES[name].delete_lines:
+            hosts[name].write(LOAD, "")
+    mended = [hosts[name] for name in MENDABLE]
+    run = module_play(mended, ok=None, host_vars=variables, cann_toolkit_source=source, timeout=600)
+    run.hosts = audit_of(audit, hosts, [*MENDABLE, "r17_peer"]).hosts
+    return run
+
+
+def pressing(host):
+    return {item["id"]: item["evidence"] for item in host["findings"] if item["severity"] != "info"}
+
+
+@pytest.mark.parametrize("name", STATES)
+def test_a_state_gets_its_finding_and_no_other(before, name):
+    host, expected = before.hosts[name], STATES[name].findings
+    assert set(pressing(host)) == {key for key, (severity, _) in expected.items() if severity != "info"}, pressing(host)
+    found = {item["id"]: item for item in host["findings"]}
+    for key, (severity, evidence) in expected.items():
+        assert found[key]["severity"] == severity
+        assert evidence in found[key]["evidence"]
+    assert bool(before.stats[name]["failures"]) == any(severity == "error" for severity, _ in expected.values())
+
+
+@pytest.mark.parametrize("name", MENDABLE)
+def test_site_yml_mends_it(after, name):
+    assert name not in after.failures
+    host, expected = after.hosts[name], STATES[name].findings
+    assert not {(item["id"], item["severity"]) for item in host["findings"]} & {
+        (key, severity) for key, (severity, _) in expected.items()
+    }, host["findings"]
+    assert host["status"] != "error", pressing(host)
+
+
+def test_every_reported_state_is_built():
+    numbers = {int(word[1:]) for name in STATES for word in name.split("_") if word[0] == "r" and word[1:].isdigit()}
+    assert numbers == set(range(1, 30))
+
+
+def test_a_host_costs_one_module_run(before):
+    assert before.modules == ["npuops.cann.cann_doctor"] * len(STATES)
+
+
+@pytest.mark.parametrize(
+    ("name", "fix"),
+    [
+        ("r09_not_in_the_group", "usermod -aG HwHiAiUser bob"),
+        ("r14_no_kernels", "Ascend-cann-kernels-910b_8.1.RC1_linux-"),
+        ("r15_kernels_of_another_chip", "Ascend-cann-kernels-910_8.1.RC1_linux-"),
+        ("r18_module_missing", "/opt/env/bin/python -m pip install 'decorator>=4.4.0'"),
+        ("r19_numpy_2", "pip install 'numpy<2'"),
+        ("r24_through_latest", "/ascend-toolkit/8.1.RC1/opp"),
+        ("r29_no_cstdint", "export CPLUS_INCLUDE_PATH=/usr/include/c++/"),
+    ],
+)
+def test_the_fix_is_for_this_host(before, name, fix):
+    assert fix in before.hosts[name]["findings"][0]["fix"]
+
+
+def test_each_skipped_entry_is_named(before):
+    evidence = pressing(before.hosts["skipped_entries"])["custom-path-skipped"]
+    assert "/srv/gone does not exist" in evidence
+    assert "It holds /srv/ops/vendors/customize (AddCustom)" in evidence

@@ -85,7 +85,7 @@ def test_root_does_not_adopt_a_tree_with_a_file_that_another_account_can_write(h
 
 def test_drift_is_seen_and_mended(new_host, play, tmp_path):
     damage = {
-        "library": f"rm {home_of('9.0.0')}/lib64/libruntime.so",
+        "library": f"rm {home_of('9.0.0')}/lib64/plugin/opskernel/libfe.so",
         "script": "echo 'export ASCEND_HOME_PATH=/x' >>/etc/profile.d/cann.sh",
         "operator": f"truncate -s 9 {ROOT}/custom_ops/*/vendors/*/op_api/lib/*.so",
         "mode": f"chmod 700 {ROOT}/custom_ops/*/vendors",

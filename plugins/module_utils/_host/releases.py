@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import glob
 import os
+import re
 
 from .._model.errors import CannError
 from .._model.installed import Hardware, Toolkit
 from .._model.releases import OLD_LAYOUT, home_of, nnal_home_of, series_of
 from .._model.state import DONE, INSTALLING, REPAIRING, ComponentRecord
 from .._model.survey import Survey
-from .files import has_content, list_folder, remove, writable
+from .files import has_content, list_folder, remove, walk, writable
 from .installer import Installer
 from .links import clear_way_for_old_layout, point_toolkit_links, remember_links, restore_links
 from .manifests import Manifest, list_files, release_trees
@@ -20,6 +20,10 @@ from .process import run
 from .python import Python
 from .staging import Checked
 from .survey import take_survey
+
+_LIBRARY = re.compile(r"\.so(\.\d+)*$")
+# Users may rightly change these: pip's folder, their own operators, and link-time stubs.
+_NOT_THE_RELEASES = re.compile(r"/(site-packages|vendors|devlib|stub)/")
 
 
 class Release:
@@ -120,11 +124,10 @@ class Release:
 
     def _libraries(self, toolkit: Toolkit, component: str) -> list[str]:
         """Cheap to check on every run, unlike the whole tree."""
-        nnal = f"{nnal_home_of(self.prefix.root, self.version)}/atb/cxx_abi_*/lib"
-        folder = nnal if component == "nnal" else f"{toolkit.path}/{toolkit.arch}-linux/lib64"
-        return sorted(
-            os.path.relpath(path, self.prefix.root) for path in filter(has_content, glob.glob(f"{folder}/*.so*"))
-        )
+        top = nnal_home_of(self.prefix.root, self.version) if component == "nnal" else toolkit.path
+        found = (entry.path for entry in walk(top) if _LIBRARY.search(entry.name))
+        ours = (path for path in found if not _NOT_THE_RELEASES.search(path, len(top)) and has_content(path))
+        return sorted(os.path.relpath(path, self.prefix.root) for path in ours)
 
     @property
     def _kept_vendors(self) -> str:

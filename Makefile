@@ -6,11 +6,11 @@ BIN := $(abspath $(VENV))/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env)
 PYTEST := $(AS_ROOT) $(BIN)/python -m pytest -q -p no:cacheprovider
 
-.PHONY: test lint test-containers test-packaging bench demo docs
+.PHONY: test lint test-containers test-packaging bench demo
 
 test: lint
 	$(AS_ROOT) tests/install-tools hosts
-	$(PYTEST) -n auto --dist worksteal
+	$(PYTEST) -n auto --dist loadgroup
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check
@@ -20,7 +20,8 @@ lint: $(VENV)/installed
 	PATH="$(BIN):$$PATH" ANSIBLE_HOME="$(abspath .ansible)" ansible-lint --offline
 
 test-containers: $(VENV)/installed
-	$(AS_ROOT) tests/install-tools hosts containers
+	$(AS_ROOT) tests/install-tools containers
+	$(AS_ROOT) tests/containers/prepare $(BIN)/python
 	$(PYTEST) -m containers
 
 test-packaging: $(VENV)/installed

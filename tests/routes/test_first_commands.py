@@ -64,6 +64,7 @@ def snapshot(host, *excluded):
 def test_the_demo_runs_twice_and_changes_nothing_outside_its_folder(new_host, user, clone, folder):
     host = new_host(chip=None)
     copy_repository(host, clone, user)
+    host.run(["rm", CALLS])  # the harness would log the installers there
     own = folder or f"{clone}/.demo"
     before = snapshot(host, own)
     for _ in range(2):

@@ -56,6 +56,12 @@ class Nginx:
         self._process.kill()
         self._process.wait()
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
     def requests(self):
         """[status, path, range, bytes sent] of each finished request."""
         return [line.split() for line in (self._folder / "log").read_text().splitlines()]

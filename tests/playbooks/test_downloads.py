@@ -20,10 +20,9 @@ def files(tmp_path):
 
 @pytest.fixture
 def nginx(tmp_path, files, play):
-    server = Nginx(tmp_path, files)
-    play.defaults.update(cann_toolkit_version="9.0.0", cann_toolkit_source=server.url)
-    yield server
-    server.stop()
+    with Nginx(tmp_path, files) as server:
+        play.defaults.update(cann_toolkit_version="9.0.0", cann_toolkit_source=server.url)
+        yield server
 
 
 def downloads(nginx):

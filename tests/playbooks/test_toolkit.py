@@ -27,8 +27,13 @@ def test_one_run_serves_a_mixed_fleet(new_host, play, tmp_path):
         release(tmp_path, "8.3.RC1", chip)
         release(tmp_path, "8.3.RC1", chip, FOREIGN_ARCH)
     hosts = [new_host(chip=name) for name in chips]
+    driverless = new_host(chip=None)
+    driverless.mount_tmpfs("/sys/bus")
+    for name, number in (("vendor", "0x19e5"), ("device", "0xd803")):
+        driverless.write(f"/sys/bus/pci/devices/0000:c1:00.0/{name}", f"{number}\n")
+    hosts.append(driverless)
     run = play(hosts, cann_toolkit_version="8.3.RC1", cann_toolkit_source=tmp_path)
-    assert [active_toolkit(run, host)["ops"]["chip"] for host in hosts] == list(chips.values())
+    assert [active_toolkit(run, host)["ops"]["chip"] for host in hosts] == [*chips.values(), "A3"]
     assert all(working_release(host) for host in hosts)
     assert run.results[hosts[1].name][0]["ansible_facts"]["cann"]["soc"] == "Ascend910_9392"
 

@@ -57,8 +57,6 @@ def fleet(new_module_host, module_play, tmp_path_factory):
         add_jupyter_python(host)
         host.write(KERNEL, json.dumps(USERS_KERNEL), mode=0o600, owner="bob")
         host.write("/home/bob/.zshrc", "", owner="bob")
-        if family == "rhel":  # the real file's loop variable
-            host.run(["sed", "-i", r"s/\bscript\b/i/g", "/etc/bashrc"])
         before[family] = start_up_files(host)
     output = ""
     for user in ("root", "bob"):

@@ -7,5 +7,8 @@
   hosts: "{{ __cann_hosts }}"
   strategy: ansible.builtin.linear  # the report must wait for every host
   gather_facts: false
-  roles:
-    - npuops.cann.cann_audit
+  tasks:
+    - name: Audit
+      ansible.builtin.import_role:
+        name: npuops.cann.cann_audit
+        rolespec_validate: false  # the role's actions validate, which spares a task for each host

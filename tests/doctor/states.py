@@ -1,4 +1,4 @@
-"""Broken hosts. Each state starts from a sound install by hand, and has one cause."""
+"""Broken hosts. Each state starts from a sound install by hand, and has one cause for each finding."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -40,36 +40,30 @@ def r01_not_on_the_path(host):
     host.install(load=False)
 
 
-@state({"toolkit-missing": ("warning", PREFIX)}, mend={"cann_toolkit_version": NEW})
-def r01_not_installed(host):
-    pass
-
-
-@state({"route-without-cann": ("warning", "ssh command")}, mend={})
-def r02_interactive_only(host):
+@state(
+    {
+        "route-without-cann": ("warning", "ssh command"),
+        "no-static-environment": ("info", "cann.env"),
+        "script-not-portable": ("info", "unbound variable"),
+    },
+    mend={},
+)
+def r02_r03_r04_only_huaweis_script_in_bashrc(host):
     host.install(load=False)
     host.append("/root/.bashrc", f". {PREFIX}/cann/set_env.sh")
 
 
-@state({"service-without-cann": ("warning", "/etc/systemd/system/worker.service")})
-def r03_service(host):
+@state(
+    {
+        "service-without-cann": ("warning", "/etc/systemd/system/worker.service"),
+        "startup-errors": ("warning", "source: not found"),
+    }
+)
+def r03_r04_a_service_and_source_in_dash(host):
     host.install()
     host.write("/opt/worker", library_needing("libascend_dump.so"), mode=0o755)
     host.write("/etc/systemd/system/worker.service", "[Service]\nExecStart=/opt/worker --port 1\n")
     host.write("/etc/systemd/system/web.service", "[Service]\nExecStart=/bin/sleep 1\n")
-
-
-@state(
-    {"script-not-portable": ("info", "unbound variable"), "no-static-environment": ("info", "cann.env")},
-    mend={},
-)
-def r03_r04_only_the_vendors_script(host):
-    host.install(OLD)
-
-
-@state({"startup-errors": ("warning", "source: not found")})
-def r04_source_in_dash(host):
-    host.install()
     host.write("/etc/profile.d/more.sh", f"source {PREFIX}/cann/set_env.sh\n")
 
 
@@ -116,10 +110,16 @@ def r10_below_the_minimum(host):
     host.write(f"{PREFIX}/driver/version.info", "Version=24.1.rc2\nInnerversion=V100R001C13SPC001B233\n")
 
 
-@state({"driver-not-listed": ("warning", "V100R001C13")})
-def r10_not_listed(host):
+@state(
+    {
+        "driver-not-listed": ("warning", "V100R001C13"),
+        "python-import-fails": ("warning", "import scipy: ImportError: bad ABI"),
+    }
+)
+def r10_not_listed_and_a_broken_module(host):
     host.install()
     host.write(f"{PREFIX}/driver/version.info", "Version=23.0.rc1\nInnerversion=V100R001C13SPC001B233\n")
+    host.module("scipy", "raise ImportError('bad ABI')")
 
 
 # Missing or mismatched packages
@@ -131,12 +131,6 @@ def r10_not_listed(host):
 def r11_no_nnal(host):
     host.install()
     host.module("vllm_ascend")
-
-
-@state({"nnal-not-loaded": ("warning", f"nnal/atb/{NEW}")}, mend={})
-def r11_nnal_not_sourced(host):
-    host.install()
-    host.install_nnal(load=False)
 
 
 @state({"nnal-wrong-abi": ("error", "needs ABI 0")}, mend={}, delete_lines=True)
@@ -217,9 +211,10 @@ def r19_numpy_2(host):
 
 
 @state(
-    {"installer-no-room": ("warning", "/root"), "toolkit-missing": ("warning", "")}, mend={"cann_toolkit_version": NEW}
+    {"installer-no-room": ("warning", "/root"), "toolkit-missing": ("warning", PREFIX)},
+    mend={"cann_toolkit_version": NEW},
 )
-def r20_small_home(host):
+def r01_r20_not_installed_and_a_small_home(host):
     host.mount_tmpfs("/root", size="8m")
 
 
@@ -264,12 +259,6 @@ def r25_only_its_library_is_on_the_path(host):
     host.export(f"LD_LIBRARY_PATH={host.deploy('add', '/srv/ops')}/op_api/lib:$LD_LIBRARY_PATH")
 
 
-@state({"custom-op-not-on-path": ("warning", "_cann_ops_custom/vendors/customize (AddCustom)")})
-def r25_inside_a_wheel(host):
-    host.install()
-    host.deploy("add", f"{host.site_folder()}/some_wheel/_cann_ops_custom")
-
-
 @state({"custom-op-overwritten": ("error", "kernels of AddCustom")}, mend={"cann_custom_ops_packages": ["add_a"]})
 def r26_merged(host):
     host.install()
@@ -277,7 +266,7 @@ def r26_merged(host):
     host.deploy("div_a")
 
 
-@state({"custom-op-overwritten": ("warning", "has AddCustom")}, mend={"cann_custom_ops_packages": ["add"]})
+@state({"custom-op-overwritten": ("warning", "has AddCustom")})
 def r26_replaced(host):
     host.install()
     host.put(host.packages / "add.run", "/root/add/build_out/custom_opp_debian.run")
@@ -285,9 +274,15 @@ def r26_replaced(host):
     host.deploy("div")
 
 
-@state({"custom-op-shadowed": ("warning", "Gelu: ")})
-def r27_name_of_a_built_in(host):
+@state(
+    {
+        "custom-op-not-on-path": ("warning", "_cann_ops_custom/vendors/customize (AddCustom)"),
+        "custom-op-shadowed": ("warning", "Gelu: "),
+    }
+)
+def r25_r27_inside_a_wheel_and_named_like_a_built_in(host):
     host.install()
+    host.deploy("add", f"{host.site_folder()}/some_wheel/_cann_ops_custom")
     host.deploy("gelu")
 
 
@@ -297,13 +292,17 @@ def r28_config_ini(host):
     host.deploy("add")
 
 
-@state({"cxx-headers-missing": ("error", "'cstdint' file not found")}, mend={})
-def r29_no_cstdint(host):
+@state(
+    {"cxx-headers-missing": ("error", "'cstdint' file not found"), "nnal-not-loaded": ("warning", f"nnal/atb/{NEW}")},
+    mend={},
+)
+def r11_r29_only_the_toolkit_is_sourced(host):
     host.write(LOAD, "")
     host.install()
+    host.install_nnal(load=False)
 
 
-@state({"cxx-headers-stale": ("error", "/usr/include/c++/1,")}, mend={}, delete_lines=True)
+@state({"cxx-headers-stale": ("error", "/usr/include/c++/1,")})
 def r29_headers_of_a_former_compiler(host):
     host.install()
     host.export("CPLUS_INCLUDE_PATH=/usr/include/c++/1")
@@ -399,16 +398,14 @@ def libraries_that_do_not_load(host):
     host.run(f"sed -i s/={OLD}/=8.0.0/ {OLD_HOME}/opp_kernel/version.info")
 
 
-@state({"python-import-fails": ("warning", "import scipy: ImportError: built for another NumPy")})
-def module_that_does_not_import(host):
-    host.install()
-    host.module("scipy", "raise ImportError('built for another NumPy')")
-
-
-@state({"not-examined": ("warning", "did not end within 2 seconds")}, variables={"cann_audit_timeout": 2})
-def start_up_file_hangs(host):
+@state(
+    {"not-examined": ("warning", "login: the start-up files did not end")},
+    variables={"cann_audit_timeout": 5, **NAMED_PYTHON},
+)
+def start_up_file_and_import_hang(host):
     host.install()
     host.append("/root/.bashrc", "sleep 600")
+    host.module("sympy", "import time; time.sleep(600)")
 
 
 # Healthy, by users' reports

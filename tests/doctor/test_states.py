@@ -86,7 +86,7 @@ def test_a_host_costs_one_module_run(before):
         ("r18_module_missing", "/opt/env/bin/python -m pip install 'decorator>=4.4.0'"),
         ("r19_numpy_2", "pip install 'numpy<2'"),
         ("r24_through_latest", "/ascend-toolkit/8.1.RC1/opp"),
-        ("r29_no_cstdint", "export CPLUS_INCLUDE_PATH=/usr/include/c++/"),
+        ("r11_r29_only_the_toolkit_is_sourced", "export CPLUS_INCLUDE_PATH=/usr/include/c++/"),
     ],
 )
 def test_the_fix_is_for_this_host(before, name, fix):

@@ -36,7 +36,7 @@ find, load = (argument.split() for argument in sys.argv[1:])
 found = [name for name in find + load if exists(name)]
 say("start", sys.version_info[:3], found, [path for path in sys.path if path.endswith("-packages")])
 for name in filter(found.__contains__, load):
-    say("error", name, "the import crashed, or ran out of time")
+    say("error", name, "the import crashed")
     try:
         module = importlib.import_module(name)
         if name == "torch":
@@ -58,6 +58,7 @@ class Answers:
     errors: dict[str, str] = field(default_factory=dict)  # by module
     torch_abi: int | None = None
     failure: str | None = None
+    overdue: str | None = None  # a slow import is not a broken one
 
 
 def ask_python(case: Case, session: Session, toolkit: Toolkit, *, imports: bool) -> Answers:
@@ -83,6 +84,8 @@ def ask_python(case: Case, session: Session, toolkit: Toolkit, *, imports: bool)
             answers.torch_abi = values[0]
         elif topic == "numpy":
             python.numpy = values[0]
+    if finished.stopped and answers.errors:
+        answers.overdue = f"{path} {finished.stopped}, while it imported {answers.errors.popitem()[0]}"
     answers.errors = {name: error for name, error in answers.errors.items() if error}
     if not python.version:
         answers.failure = f"{path}: {finished.stopped or finished.error_lines(1) or 'it is not Python 3'}"
@@ -107,6 +110,8 @@ def check_python(case: Case, answers: Answers, toolkit: Toolkit) -> Iterator[Fin
         yield finding("python-unusable", answers.failure, severity, user=case.user.name)
     if answers.failure:
         return
+    if answers.overdue:
+        yield finding("not-examined", answers.overdue, advice="Raise `cann_audit_timeout`.")
     if not accepts_python(version, python.version):
         oldest, newest = (".".join(map(str, limit)) for limit in (OLDEST_PYTHON, series_of(version).newest_python))
         evidence = [f"{python.path} is {python.series}, under CANN {version}"]

@@ -13,18 +13,32 @@ dependencies: {}
 repository: https://github.com/npuops/ansible-collection-cann
 build_ignore:
   - .*
+  - "*/.*"
+  - "*.retry"
+  - "*.run"
   - "*.tar.gz"
-  - "*/__pycache__"
   - ansible.cfg
   - benchmarks
   - build
   - cann-report
+  - changelogs/config.yaml
+  - changelogs/fragments
   - collections
+  - context
   - demo
+  - execution-environment.yml
   - Makefile
   - molecule
   - playbooks/collections
   - pyproject.toml
   - requirements-*.txt
-  - site.yml
+  - scripts/make-reference
   - tests
+  - venv
+  # These only import playbooks/ for a clone. A pattern would match in subfolders too.
+  - audit.yml
+  - container_image.yml
+  - image.yml
+  - operator.yml
+  - site.yml
+  - verify.yml

@@ -10,7 +10,7 @@ from tests.harness import REPO
 from tests.harness.controller import _ansible_playbook, _connection
 from tests.harness.host import wait_until
 from tests.standins import custom_package
-from tests.standins.operators import CRASH, HOLD, KERNEL, WRONG_RESULT, case_file, msopgen_project, ops_tree
+from tests.standins.operators import HOLD, KERNEL, WRONG_RESULT, case_file, msopgen_project, ops_tree
 
 ROOT = "/usr/local/Ascend"
 
@@ -46,7 +46,8 @@ def test_the_guide_goes_from_json_to_a_passing_test_and_a_debugger(host, provisi
             ["bash", "-ec", script], cwd=REPO, env=env, input="", capture_output=True, text=True, timeout=200
         )
         assert done.returncode == 0, done.stdout + done.stderr
-        assert "DEPRECATION" not in done.stderr
+        # ansible-core 2.16.20 says this of its own task that validates a role's arguments.
+        assert not re.search(r"DEPRECATION WARNING\]: (?!Using a mapping for `action`)", done.stderr)
         return done.stdout
 
     first, second = re.findall(r"```sh\n(.*?)```", (REPO / "docs/operators.md").read_text(), re.S)
@@ -179,7 +180,7 @@ def test_a_fleet_builds_once_for_each_soc_and_release(new_host, provision, play,
 
 
 def test_other_projects_and_other_ends(new_host, provision, play, tmp_path):
-    tree, wrong, new, slow, crash = hosts = [new_host() for _ in range(5)]
+    tree, wrong, new, slow = hosts = [new_host() for _ in range(4)]
     provision(hosts)
     slow.write(HOLD, "")
     definition = tmp_path / "two.json"
@@ -199,10 +200,6 @@ def test_other_projects_and_other_ends(new_host, provision, play, tmp_path):
         wrong: {"project": ops_tree(tmp_path / "bad", KERNEL + WRONG_RESULT, reads_custom_path=False), "ops": ["gelu"]},
         new: {"project": tmp_path / "new/project", "json": definition},
         slow: {"project": msopgen_project(tmp_path / "slow"), "timeout": 1, "work_dir": "/srv/work"},
-        crash: {
-            "project": msopgen_project(tmp_path / "crash", kernel=KERNEL + CRASH),
-            "test_cases": [case_file(tmp_path / "cases.json")],
-        },
     }
     host_vars = {
         host: {f"cann_operator_{name}": value for name, value in own.items()} for host, own in host_vars.items()
@@ -210,14 +207,13 @@ def test_other_projects_and_other_ends(new_host, provision, play, tmp_path):
 
     run = play(hosts, "operator.yml", ok=False, host_vars=host_vars)
 
-    assert set(run.failures) == {wrong.name, slow.name, crash.name}
+    assert set(run.failures) == {wrong.name, slow.name}
     flags = {"--ops=my_abs", "--soc=ascend910b", "--experimental", "--vendor_name=acme", "-j3"}
     assert set(calls(tree, "ops-tree")[0]) == {"pkg", "--pkg", "--cann_3rd_lib_path=/srv/$(third)", *flags}
     assert result_of(run, tree, "passed") == ["test_aclnn_my_abs"]
     assert live_vendors(tree)[0].endswith("/vendors/acme_nn")
     assert "Failed: test_aclnn_gelu" in run.failures[wrong.name]
-    assert "Failed: second_case_001_ND_float16 (never ran)" in run.failures[crash.name]
-    assert live_vendors(wrong) == live_vendors(crash) == []
+    assert live_vendors(wrong) == []
 
     assert {"op_kernel/first.cpp", "op_kernel/second.cpp"} <= set(content(tmp_path / "new/project"))
     assert "Write the kernel" in result_of(run, new, "advice")
@@ -229,19 +225,14 @@ def test_other_projects_and_other_ends(new_host, provision, play, tmp_path):
 
 
 def test_bad_input_is_refused_before_any_host_is_called(new_host, play, tmp_path):
-    project, tree = msopgen_project(tmp_path / "work/add"), ops_tree(tmp_path / "ops-nn")
+    project = msopgen_project(tmp_path / "work/add")
     (tmp_path / "cut.json").write_text('[{"case_name": ')
     refusals = {
         "cann_operator_project is not set": {"project": ""},
-        "does not exist on the controller": {"project": tmp_path / "nowhere"},
         f"it has no build.sh. Did you mean {project}?": {"project": project.parent},
         "cut.json is not valid JSON: Expecting value: line 1": {"test_cases": [tmp_path / "cut.json"]},
-        "defines no operators": {"project": tmp_path / "new", "json": project / "CMakePresets.json"},
-        "among the sources": {"output_dir": project.parent},
-        "Use one of: release, debug": {"build_type": "fast"},
         "cann_operator_vendor is 'a b'": {"vendor": "a b"},
-        "Set cann_operator_ops": {"project": tree},
-        "Set cann_operator_experimental: true": {"project": tree, "ops": ["my_abs"]},
+        "among the sources": {"output_dir": project.parent},
     }
     hosts = {message: new_host(chip=None) for message in refusals}
     host_vars = {
@@ -254,4 +245,3 @@ def test_bad_input_is_refused_before_any_host_is_called(new_host, play, tmp_path
     for message, host in hosts.items():
         assert message in run.failures[host.name]
     assert run.modules == []
-    assert not (tmp_path / "new").exists()

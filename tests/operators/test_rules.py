@@ -99,6 +99,10 @@ def test_reports_that_prove_nothing_and_one_that_does():
 
     case = {"case_name": "a", "status": "failed", "expect": "failed"}
     assert verdicts.judge_report(report([case], 1)) == (["a"], [])
+    # As the real msopst writes it when the test program ends before the case.
+    stages = [{"stage_name": "compile_acl_code", "status": "success"}]
+    skipped = {"case_name": "b", "status": "success", "expect": "success", "trace_detail": {"stage_result": stages}}
+    assert verdicts.judge_report(report([skipped], 1)) == ([], ["b (never ran)"])
     for text in (report([], 0), report([case], 0), "{", "[]"):
         assert verdicts.judge_report(text).failed
     assert verdicts.judge_examples("abs", "ERROR: abs doesn't have eager examples.").failed
@@ -198,10 +202,22 @@ def test_options_must_fit_the_project(tmp_path):
     assert sources.read_project(project, "/none", PLAIN, None).programs == ["cmake", "make"]
     with pytest.raises(CannError, match="for trees like ops-nn"):
         sources.read_project(project, "/none", gelu, None)
+    with pytest.raises(CannError, match="Set cann_operator_ops"):
+        sources.read_project(tree, "/none", PLAIN, None)
+    with pytest.raises(CannError, match="Set cann_operator_experimental: true"):
+        sources.read_project(tree, "/none", BuildOptions(None, None, ["my_abs"], False, []), None)
+    with pytest.raises(CannError, match="does not exist on the controller"):
+        sources.read_project(f"{tree}/nowhere", "/none", PLAIN, None)
     (tmp_path / "ops/activation/gelu/examples/test_aclnn_gelu.cpp").unlink()
     assert sources.read_project(tree, "/none", gelu, False).kind == projects.OPS_TREE
     with pytest.raises(CannError, match="cann_operator_run_examples: false"):
         sources.read_project(tree, "/none", gelu, None)
+
+
+@pytest.mark.parametrize("definition", [{"op": "Add"}, [], [{"op": "../Add"}], [{"op": "Add"}, {"op": "Add"}]])
+def test_definitions_that_msopgen_cannot_use(definition):
+    with pytest.raises(CannError, match="defines no operators"):
+        projects.operators_defined("add.json", definition)
 
 
 def test_scripts_reach_the_host_runnable(tmp_path):

@@ -4,8 +4,8 @@
     msopgen_project(folder / "add"), ops_tree(folder / "ops-nn")
 
 A build preprocesses each kernel with the toolkit's compiler, so `#error` and a missing <cstdint> fail it. Nothing
-computes: a kernel that holds WRONG_RESULT gives a package whose tests fail, and one that holds CRASH kills the test
-program after its first case. A build waits while HOLD exists. Each tool adds a line to /var/tmp/standin-calls.
+computes: a kernel that holds WRONG_RESULT gives a package whose tests fail. A build waits while HOLD exists.
+Each tool adds a line to /var/tmp/standin-calls.
 """
 
 import json
@@ -15,7 +15,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 TOOLS = HERE / "development"
 HOLD = "/var/tmp/standin-hold"
-WRONG_RESULT, CRASH = "// stand-in: wrong result\n", "// stand-in: crash\n"
+WRONG_RESULT = "// stand-in: wrong result\n"
 KERNEL = '#include "kernel_operator.h"\n'
 
 

@@ -87,7 +87,5 @@ for case in cases:
         expect = getattr(importlib.import_module(Path(file).stem), function)
         parameters = [item["name"] for key in ("input_desc", "output_desc", "attr") for item in case.get(key, ())]
         inspect.signature(expect).bind(**dict.fromkeys(parameters))
-        stages[case["case_name"]].append(("compare_data", answer != 0))
-    if answer == 9:  # the test program dies, and the remaining cases count as successes
-        break
+        stages[case["case_name"]].append(("compare_data", answer == 42))
 finish(0)

@@ -29,5 +29,5 @@ for definition in sorted(path for folder in folders for path in Path(folder).glo
         if generation == "D":  # ops-nn stops
             sys.exit(1)
 
-answer = 0 if "stand-in: wrong result" in sources else 9 if "stand-in: crash" in sources else 42
+answer = 0 if "stand-in: wrong result" in sources else 42
 custom_package(package, vendor, operators, socs, generation=generation, answer=answer, extra_members=members)

@@ -9,7 +9,7 @@ from typing import Iterable, NamedTuple
 from ..payload import TBE, CustomPackage
 from .socs import Soc
 
-_COMPILER_ERROR = re.compile(r"\berror: |undefined reference|CMake Error|^\w+Error: ")
+_COMPILER_ERROR = re.compile(r"\berror: |undefined reference|\bld: cannot find|No rule to make|CMake Error|^\w+Error: ")
 _FAILED_MAKE = re.compile(r"^g?make(\[\d+\])?: \*\*\* .*Error \d+$", re.M)
 _HINTS = {
     r"'(cstdint|type_traits)' file not found": "Install g++, and set cann_environment_cplus_include: always.",

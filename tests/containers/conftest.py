@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -22,11 +21,15 @@ def prepared():
 def podman(prepared):
     # Directly under the temporary folder, since podman limits the length of its paths.
     folder = Path(tempfile.mkdtemp(prefix="cann-podman-"))
-    engine = Engine(folder)
-    yield engine
-    engine("rm", "--all", "--force", "--time=0")
-    subprocess.run(["umount", folder / "graph/overlay"], capture_output=True)
-    shutil.rmtree(folder)
+    # In memory: podman syncs the disk at each step, which takes most of its time.
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4g,mode=700", "tmpfs", folder], check=True)
+    try:
+        engine = Engine(folder)
+        yield engine
+        engine("rm", "--all", "--force", "--time=0")
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+        folder.rmdir()
 
 
 @pytest.fixture(scope="session")

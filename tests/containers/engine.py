@@ -28,6 +28,7 @@ cgroup_manager = "cgroupfs"
 events_logger = "none"
 lock_type = "file"
 tmp_dir = "{folder}/tmp"
+image_copy_tmp_dir = "{folder}"
 """
 _STORAGE_CONF = """
 [storage]

@@ -7,9 +7,7 @@ import subprocess
 from tests.containers.engine import PREPARED
 from tests.harness.host import wait_until
 
-_MODULES = ("virtio", "virtio_ring", "virtio_pci_legacy_dev", "virtio_pci_modern_dev", "virtio_pci")
-_NETWORK_MODULES = ("failover", "net_failover", "virtio_net")
-_INIT = f"""#!/bin/sh -e
+_INIT = """#!/bin/sh -e
 export PATH=/usr/sbin:/usr/bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
@@ -17,7 +15,8 @@ mount -t devtmpfs devtmpfs /dev
 mkdir -p /dev/pts /run/sshd
 mount -t devpts devpts /dev/pts
 ln -s /proc/self/fd /dev/fd
-for module in {" ".join(_MODULES + _NETWORK_MODULES)}; do insmod /boot/$module.ko; done
+depmod
+modprobe -a virtio_pci virtio_net
 ip address add 10.0.2.15/24 dev eth0
 ip link set eth0 up
 exec /usr/sbin/sshd -D -e -h /boot/key -o AuthorizedKeysFile=/boot/key.pub
@@ -35,9 +34,12 @@ def make_disk(folder):
     """The key that goes with it is `key`, beside it."""
     root, disk = unpack(folder / "root"), folder / "disk.img"
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / "key"], check=True)
-    modules = [next(PREPARED.glob(f"kernel/**/{name}.ko")) for name in _MODULES + _NETWORK_MODULES]
-    for file in (folder / "key", folder / "key.pub", *modules):
-        shutil.copy(file, root / "boot")
+    for name in ("key", "key.pub"):
+        shutil.copy(folder / name, root / "boot")
+    (modules,) = PREPARED.glob("kernel/lib/modules/*")
+    (root / "lib/modules" / modules.name).mkdir(parents=True)
+    for module in (*modules.rglob("virtio*.ko"), *modules.rglob("*failover.ko")):
+        shutil.copy(module, root / "lib/modules" / modules.name)
     (root / "boot/init").write_text(_INIT)
     (root / "boot/init").chmod(0o755)
     subprocess.run(["/usr/sbin/mke2fs", "-q", "-t", "ext4", "-d", root, disk, "4G"], check=True, capture_output=True)

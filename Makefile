@@ -6,7 +6,7 @@ BIN := $(abspath $(VENV))/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env)
 PYTEST := $(AS_ROOT) $(BIN)/python -m pytest -q -p no:cacheprovider
 
-.PHONY: test lint test-containers test-packaging bench demo
+.PHONY: test lint test-containers test-packaging docs bench demo
 
 test: lint
 	$(AS_ROOT) tests/install-tools hosts
@@ -27,6 +27,9 @@ test-containers: $(VENV)/installed
 test-packaging: $(VENV)/installed
 	$(AS_ROOT) tests/install-tools hosts
 	$(PYTEST) -m packaging
+
+docs: $(VENV)/installed
+	PATH="$(BIN):$$PATH" scripts/make-reference docs/reference
 
 bench: $(VENV)/installed
 	$(AS_ROOT) tests/install-tools hosts

@@ -21,7 +21,6 @@ build_ignore:
   - benchmarks
   - build
   - cann-report
-  - changelogs/config.yaml
   - changelogs/fragments
   - collections
   - context
@@ -35,7 +34,7 @@ build_ignore:
   - scripts/make-reference
   - tests
   - venv
-  # These only import playbooks/ for a clone. A pattern would match in subfolders too.
+  # These only import playbooks/ for a clone.
   - audit.yml
   - container_image.yml
   - image.yml

@@ -77,6 +77,16 @@ def test_a_second_controller_waits_and_a_dropped_connection_costs_nothing(host, 
     assert working_release(host) == home_of("9.0.0")
 
 
+def test_a_result_that_comes_while_the_connection_is_down_is_not_lost(host, play):
+    host.fault("ops", "midway", "pause")
+    run = play.start(host, cann_toolkit_version="9.0.0")
+    host.wait_paused()
+    host.write("/etc/ssh/sshrc", "while pgrep -f '[p]ython' >/dev/null; do sleep 0.1; done\n")
+    host.drop_connections()
+    host.clear_faults()
+    assert (run.wait().rc, run.changed) == (0, 1)
+
+
 def test_a_prompt_cannot_hang_a_run(host, play):
     host.fault("toolkit", "start", "prompt")
     run = play(host, ok=False, cann_toolkit_version="9.0.0", cann_install_timeout=2)

@@ -34,7 +34,7 @@ class Installer:
         scratch = self._staging.fresh_scratch()
         env = {
             **python.loader_variables(),
-            "PATH": f"{_python_folders(python, scratch)}:{SYSTEM_PATH}",
+            "PATH": f"{python_folders(python, scratch)}:{SYSTEM_PATH}",
             "TMPDIR": scratch,
             "SETUP_NOCHECK": "1",  # we have just checked the header's checksum ourselves
             "TAR_OPTIONS": "--no-same-owner",  # packages carry their builder's uid
@@ -64,7 +64,7 @@ class Installer:
         )
 
 
-def _python_folders(python: Python, scratch: str) -> str:
+def python_folders(python: Python, scratch: str) -> str:
     """Installers call `python3` and `pip3`, whatever the chosen interpreter is called."""
     folder = os.path.dirname(python.path)
     if os.path.realpath(f"{folder}/python3") == os.path.realpath(python.path) and os.path.exists(f"{folder}/pip3"):

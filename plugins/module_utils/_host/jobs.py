@@ -6,6 +6,7 @@ import contextlib
 import fcntl
 import json
 import os
+import select
 import time
 import traceback
 from typing import Any, Callable, Iterator
@@ -75,8 +76,9 @@ class Job:
             status = _read_status(descriptor)
         finally:
             os.close(descriptor)
-        remove(self._path)
-        remove_if_empty(self._folder)
+        if _caller_listens():
+            remove(self._path)
+            remove_if_empty(self._folder)
         killed = f"The run on the host was killed during this step: {status.get('step')}. Run again to finish it."
         return status.get("result") or {"failed": True, "msg": killed}
 
@@ -120,6 +122,13 @@ def _work_detached(work: Callable[[Callable[[str], None]], dict[str, Any]], stat
             _write_status(status, {"result": failure(error)})
     finally:
         os._exit(0)  # Ansible's own clean-up belongs to the parent
+
+
+def _caller_listens() -> bool:
+    """After a dropped connection this module lives on, and must leave the result for the call that reconnects."""
+    output = select.poll()
+    output.register(1, select.POLLERR | select.POLLHUP)
+    return not output.poll(0)
 
 
 def _try_lock(descriptor: int, kind: int) -> bool:

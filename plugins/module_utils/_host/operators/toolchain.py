@@ -16,7 +16,7 @@ from ..capture import add_cxx_headers, capture_environment
 from ..compilers import find_kernel_compiler
 from ..files import list_folder, read_record, read_text
 from ..hardware import read_hardware
-from ..installer import _python_folders
+from ..installer import python_folders
 from ..prefix import Prefix
 from ..preflight import installer_python
 from ..process import SYSTEM_PATH, Finished, find_program, network_variables, run
@@ -91,7 +91,7 @@ class Toolchain:
         if self.settings.environment:
             add_cxx_headers(environment, self.settings.environment)
         lists = {name: list(entries) for name, entries in environment.lists.items()}
-        lists["PATH"] += [_python_folders(self.python, f"{folder}/tmp"), SYSTEM_PATH]
+        lists["PATH"] += [python_folders(self.python, f"{folder}/tmp"), SYSTEM_PATH]
         lists["LD_LIBRARY_PATH"] += self.python.loader_variables().values()
         if vendor_folder:
             lists["ASCEND_CUSTOM_OPP_PATH"] = [vendor_folder]

@@ -36,7 +36,7 @@ bench: $(VENV)/installed
 	$(AS_ROOT) $(BIN)/python -m benchmarks $(ONLY)
 
 demo:
-	PYTHON="$(PYTHON)" demo/run
+	@PYTHON="$(PYTHON)" demo/run
 
 $(VENV)/installed: requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)

@@ -1,9 +1,10 @@
 ---
+- name: Read the inventory
+  ansible.builtin.import_playbook: _inventory.yml
+
 - name: Provision a machine or a root file system that is to become an image
-  vars:
-    # A play's keywords see no inventory variables, so they are read from the first host.
-    __cann_fleet: "{{ hostvars[groups['all'] | first] if groups['all'] else {} }}"
-  hosts: "{{ cann_hosts | default(__cann_fleet.cann_hosts) | default('all') }}"
+  vars_files: [vars/fleet.yml]
+  hosts: "{{ __cann_hosts }}"
   gather_facts: false
   tasks:
     - name: Converge the toolkit, the custom operators and the environment

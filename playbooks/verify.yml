@@ -1,4 +1,7 @@
 ---
+- name: Read the inventory
+  ansible.builtin.import_playbook: _inventory.yml
+
 - name: Start a throw-away container, if cann_verify_image names an image
   hosts: localhost
   gather_facts: false
@@ -12,11 +15,10 @@
       when: cann_verify_image is defined
 
 - name: Verify CANN, and print a report
+  vars_files: [vars/fleet.yml]
   vars:
-    # A play's keywords see no inventory variables, so they are read from the first host.
-    __cann_fleet: "{{ hostvars[groups['all'] | first] if groups['all'] else {} }}"
     __cann_container: "{{ hostvars['localhost'].__cann_image_container.name | default('') }}"
-  hosts: "{{ __cann_container or cann_hosts | default(__cann_fleet.cann_hosts) | default('all') }}"
+  hosts: "{{ __cann_container or __cann_hosts }}"
   gather_facts: false
   tasks:
     - name: Verify

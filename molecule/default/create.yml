@@ -11,12 +11,6 @@
       delegate_to: localhost
       changed_when: true
 
-    - name: Give / the mode that the check of a prefix's ancestors wants
-      ansible.builtin.command:
-        argv: [podman, exec, "{{ inventory_hostname }}", chmod, "755", /]
-      delegate_to: localhost
-      changed_when: true
-
     - name: Add the ordinary account
       ansible.builtin.command:
         argv: [podman, exec, "{{ inventory_hostname }}", useradd, --create-home, "{{ account }}"]

@@ -54,7 +54,6 @@ def _start(base: str | None, variables: dict[str, Any]) -> dict[str, Any]:
         raise CannError(f"cann_image_run_args cannot be split into words ({error}). Quote it as for a shell.") from None
     container = Container.start(base.strip(), run_arguments)
     try:
-        container.open_root()
         python = container.python(may_install=variables["cann_toolkit_prerequisites"])
         if variables["cann_image_ma_user"]:
             container.add_ma_user()

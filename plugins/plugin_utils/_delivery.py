@@ -48,7 +48,8 @@ class Delivery:
     def __init__(self, remote: Remote) -> None:
         self._remote, self._action = remote, remote.action
         become = self._action._connection.become
-        self._can_stream = become is None or become.name != "su"  # su takes its password from our input
+        # su takes its password from our input, and a connection without pipelining may drop the input.
+        self._can_stream = self._action._connection.has_pipelining and (become is None or become.name != "su")
         self._last_report = time.monotonic()
 
     def send(self, path: str, name: str, destination: str, staged_bytes: int) -> None:

@@ -64,10 +64,6 @@ class Container:
     def remove(self) -> None:
         podman("rm", "--force", "--ignore", "--time=0", "--", self.name, doing=f"remove {self.name}")
 
-    def open_root(self) -> None:
-        """podman gives / the mode 555, and the check of a prefix's ancestors wants 755."""
-        self._run("chmod", "755", "/", doing="change the mode of /")
-
     def python(self, *, may_install: bool) -> str:
         if not self._ask("command -v python3"):
             if not may_install:

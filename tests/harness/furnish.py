@@ -46,6 +46,7 @@ def _debian(host):
 
 
 def _rhel(host):
+    host.path("/").chmod(0o555)
     host.path("/etc/bash.bashrc").unlink(missing_ok=True)
     host.write("/etc/bashrc", (RHEL / "bashrc").read_text())
     # Debian's zsh looks in /etc/zsh, whatever the family.

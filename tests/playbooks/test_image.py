@@ -56,7 +56,6 @@ def test_a_users_file_beside_the_logs_stays(images):
     assert images["root"].read("/var/log/ascend_seclog/notes.txt") == "mine"
 
 
-@pytest.mark.xfail(strict=True, reason="the script names devlib only when it is written without a driver")
 def test_a_copy_on_a_machine_with_an_npu_has_nothing_to_do(images, new_host, play, custom):
     copy = new_host()
     pack = images["root"].command(f"tar -cf - {ROOT} /etc/Ascend /etc/profile.d /etc/bash.bashrc /etc/zsh")

@@ -48,7 +48,7 @@ def installs_for_all(prefix: Prefix) -> bool:
 
 def require_installable_prefix(prefix: Prefix, driver: Driver | None) -> None:
     if prefix.as_root:
-        for folder in ancestors(nearest_existing(prefix.root)):
+        for folder in ancestors(nearest_existing(prefix.root))[1:]:  # the installers leave / alone, often 555
             mode = stat.S_IMODE(os.stat(folder).st_mode)
             if mode & 0o755 != 0o755:
                 raise CannError(

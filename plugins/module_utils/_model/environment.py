@@ -61,7 +61,8 @@ def resolve_environment(
         if name in SEARCH_PATHS or name in list_names:
             spelled = [entry for entry in value.split(":") if entry.startswith("/")]
             real = {entry: realpath(entry) for entry in spelled}
-            environment.prepend(name, [path for path in real.values() if not is_stub_folder(path, home)])
+            real = {entry: path for entry, path in real.items() if not is_stub_folder(path, home)}
+            environment.prepend(name, list(real.values()))
             environment.linked_spellings += [entry for entry, path in real.items() if entry != path]
         elif value.startswith("/") and HOME_MARK not in value:
             environment.locations[name] = realpath(value)

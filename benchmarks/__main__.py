@@ -16,14 +16,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     parser.add_argument("--seed", type=int, default=random.randrange(10_000), help="draws the untuned inputs")
-    parser.add_argument("--rounds", type=int, default=3, help="a time is the median of this many")
+    parser.add_argument("--patience", type=float, default=25, help="a comparison of more seconds is not repeated")
     options = parser.parse_args()
     for name in set(options.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {name}. Choose from: {', '.join(BENCHMARKS)}")
-    print(f"{os.cpu_count()} cores, seed {options.seed}, median of {options.rounds}\n")
+    print(f"{os.cpu_count()} cores, seed {options.seed}\n")
     print("| Work | Ours | Beside | Ratio | Target |\n|---|---|---|---|---|")
     for name in options.names or BENCHMARKS:
-        with Bench(random.Random(f"{options.seed} {name}"), options.rounds) as bench:
+        with Bench(random.Random(f"{options.seed} {name}"), options.patience) as bench:
             for row in BENCHMARKS[name](bench):
                 print(f"| {' | '.join(row)} |", flush=True)
 

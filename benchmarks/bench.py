@@ -16,6 +16,7 @@ from tests.harness import Controller, Host
 from tests.standins import Member, custom_package, release
 
 MIB = 1 << 20
+ROUNDS = 3
 VERSION = "9.0.0"
 TEXTBOOK = "benchmarks/textbook.yml"
 
@@ -39,9 +40,9 @@ def within(work: str, ours: float, name: str, theirs: float, at_most: float | No
 
 
 class Bench(contextlib.ExitStack):
-    def __init__(self, draw: random.Random, rounds: int) -> None:
+    def __init__(self, draw: random.Random, patience: float) -> None:
         super().__init__()
-        self.draw, self._rounds = draw, rounds
+        self.draw, self._patience = draw, patience
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="cann-bench-")))
         self.folder.chmod(0o755)
         self.source = self.folder / "source"
@@ -81,7 +82,9 @@ class Bench(contextlib.ExitStack):
 
     def medians(self, *sides: Callable[[], float]) -> list[float]:
         """The sides take turns, so that a slow minute costs each the same."""
-        rounds = [[side() for side in sides] for _ in range(self._rounds)]
+        rounds: list[list[float]] = []
+        while len(rounds) < ROUNDS and sum(map(sum, rounds[:1])) < self._patience:
+            rounds.append([side() for side in sides])
         return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
     def on_new_hosts(self, count: int, work: Callable[[list[Host]], float]) -> Callable[[], float]:

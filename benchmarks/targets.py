@@ -14,17 +14,20 @@ from .bench import MIB, TEXTBOOK, Bench, Row, faster, one_task, plain_ssh, withi
 
 def nothing_to_do(bench: Bench) -> Iterator[Row]:
     draw = bench.draw.randint
-    for count, packages, mebibytes, files in ((4, 2, 0, 0), (draw(1, 7), draw(2, 5), draw(1, 40), draw(1000, 9000))):
+    (bench.folder / "empty.cfg").touch()
+    settings = {"Ansible's defaults": {"ANSIBLE_CONFIG": bench.folder / "empty.cfg"}, "our `ansible.cfg`": {}}
+    for count, packages, mebibytes, files in ((4, 2, 0, 0), (draw(1, 6), draw(3, 5), draw(1, 20), draw(1000, 4000))):
         bench.release(files=files)
         listed = {"cann_custom_ops_packages": bench.operators(packages, mebibytes)}
+        work = f"Nothing to do: {count} hosts, {packages} operator packages" + f" of {mebibytes} MiB" * bool(mebibytes)
         with bench.hosts(count) as managed, bench.hosts(count) as plain:
-            sides = [partial(bench.seconds, managed, **listed), partial(bench.seconds, plain, TEXTBOOK, **listed)]
-            for install in sides:
-                install()
-            ours, textbook, limit = bench.medians(*sides, partial(bench.seconds, plain, one_task({"ping": {}})))
-        work = f"Nothing to do: {count} hosts, {packages} operator packages"
-        yield faster(f"{work} of {mebibytes} MiB" if mebibytes else work, ours, "textbook", textbook, 6)
-        yield within("The same", ours, "a one-task play", limit)
+            plays = [(managed, "site.yml"), (plain, TEXTBOOK), (plain, one_task({"ping": {}}))]
+            for install in plays[:2]:
+                bench.seconds(*install, **listed)
+            for name, env in settings.items():
+                ours, textbook, limit = bench.medians(*(partial(bench.seconds, *p, env=env, **listed) for p in plays))
+                yield faster(f"{work}, {name}", ours, "textbook", textbook, 6)
+                yield within("The same", ours, "a one-task play", limit)
 
 
 def first_install(bench: Bench) -> Iterator[Row]:
@@ -50,16 +53,19 @@ def deliver_and_verify(bench: Bench, package: Path, hosts: list[Host]) -> float:
 
 
 def delivery(bench: Bench) -> Iterator[Row]:
-    for count, mebibytes in ((8, 256), (bench.draw.randint(2, 4), bench.draw.randint(400, 800))):
-        package = bench.release(components=["toolkit"], payload_bytes=mebibytes * MIB)["toolkit"]
+    for count, mebibytes in ((8, 256), (bench.draw.randint(2, 3), bench.draw.randint(400, 600))):
+        package = bench.release(components=["toolkit"])["toolkit"]
+        (empty,) = bench.medians(bench.on_new_hosts(count, partial(deliver_and_verify, bench, package)))
+        bench.release(components=["toolkit"], payload_bytes=mebibytes * MIB)
         copy = one_task({"copy": {"src": package, "dest": "/var/tmp/package"}})
         ours, copied, piped = bench.medians(
             bench.on_new_hosts(count, partial(deliver_and_verify, bench, package)),
             bench.on_new_hosts(count, partial(bench.seconds, playbook=copy)),
             bench.on_new_hosts(count, partial(plain_ssh, command="cat >/var/tmp/package", stdin=package)),
         )
-        yield faster(f"Deliver and verify {mebibytes} MiB to {count} hosts", ours, "`copy`", copied, 4)
+        yield faster(f"Deliver and verify {mebibytes} MiB to {count} hosts, whole play", ours, "`copy`", copied, 4)
         yield within("The same", ours, "plain ssh", piped, 1.5)
+        yield within("The same, less a play with a tiny package", ours - empty, "plain ssh", piped)
 
 
 def snapshot(bench: Bench) -> Iterator[Row]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import shlex
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -34,6 +36,7 @@ def uncompressed(connection: Any, size: int) -> Iterator[None]:
     saved = {name: connection.get_option(name) for name in _SSH_OPTIONS}
     with tempfile.TemporaryDirectory(prefix="cann-") as folder:
         own = ["Compression=no", "ControlMaster=auto", "ControlPersist=3", f"ControlPath={folder}/ssh"]
+        own += _fast_ciphers_first(connection)
         try:
             for name, value in saved.items():
                 first = [word for option in own for word in ("-o", option)] if name == "ssh_args" else []
@@ -42,6 +45,15 @@ def uncompressed(connection: Any, size: int) -> Iterator[None]:
         finally:
             for name, value in saved.items():
                 connection.set_option(name, value)
+
+
+def _fast_ciphers_first(connection: Any) -> list[str]:
+    """Of those that the user's settings allow. CPUs do AES-GCM in hardware, but OpenSSH prefers ChaCha20."""
+    arguments = [word for name in _SSH_OPTIONS[:3] for word in shlex.split(connection.get_option(name) or "")]
+    command = [connection.get_option("ssh_executable"), *arguments, "-G", "--", connection.host]
+    settings = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False).stdout
+    allowed = (line.split(",") for line in re.findall(r"^ciphers (\S+)", settings, re.M))
+    return [f"Ciphers={','.join(sorted(names, key=lambda name: '-gcm' not in name))}" for names in allowed]
 
 
 class Delivery:

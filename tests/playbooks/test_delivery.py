@@ -53,9 +53,10 @@ def test_delivery_works_with_each_way_to_become(new_host, play, large):
     assert [working_release(host) for host in hosts] == [home_of("9.0.0")] * 3 + [home_of("9.0.0", "/home/bob/Ascend")]
 
 
-def test_large_files_bypass_ssh_compression_and_other_options_stay(host, play, large):
-    run = play(host, args=["-vvv"], ansible_ssh_args="-C -o ServerAliveInterval=7", **large)
+def test_large_files_go_uncompressed_under_the_fastest_cipher_that_is_allowed(host, play, large):
+    run = play(host, args=["-vvv"], ansible_ssh_args="-C -o Ciphers=aes128-ctr,aes256-gcm@openssh.com", **large)
     commands = [line for line in run.output.splitlines() if "SSH: EXEC" in line]
     assert {" -C " in line for line in commands if "dd of=" in line} == {False}
     assert {" -C " in line for line in commands if "dd of=" not in line} == {True}
-    assert all("ServerAliveInterval=7" in line for line in commands)
+    assert all("Ciphers=aes128-ctr,aes256-gcm" in line for line in commands)
+    assert all("Ciphers=aes256-gcm@openssh.com,aes128-ctr " in line for line in commands if "dd of=" in line)

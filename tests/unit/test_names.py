@@ -31,7 +31,7 @@ def test_anything_else_is_refused(typed):
 def test_releases_sort_as_huawei_shipped_them():
     shipped = ["8.0.RC2", "8.0.RC3", "8.0.0", "8.1.RC1.alpha002", "8.1.RC1", "8.5.0.alpha002", "8.5.0", "9.0.0-beta.2"]
     shipped += ["9.0.0", "9.0.1", "9.10.0", "10.0.0"]
-    assert sorted(shipped[::-1], key=version_key) == shipped
+    assert sorted(set(shipped), key=version_key) == shipped
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def nothing_to_do(bench: Bench) -> Iterator[Row]:
     draw = bench.draw.randint
     (bench.folder / "empty.cfg").touch()
     settings = {"Ansible's defaults": {"ANSIBLE_CONFIG": bench.folder / "empty.cfg"}, "our `ansible.cfg`": {}}
-    for count, packages, mebibytes, files in ((4, 2, 0, 0), (draw(1, 6), draw(3, 5), draw(1, 20), draw(1000, 4000))):
+    for count, packages, mebibytes, files in ((4, 2, 0, 0), (draw(2, 6), draw(3, 5), draw(1, 20), draw(1000, 4000))):
         bench.release(files=files)
         listed = {"cann_custom_ops_packages": bench.operators(packages, mebibytes)}
         work = f"Nothing to do: {count} hosts, {packages} operator packages" + f" of {mebibytes} MiB" * bool(mebibytes)
@@ -32,7 +32,7 @@ def nothing_to_do(bench: Bench) -> Iterator[Row]:
 
 def first_install(bench: Bench) -> Iterator[Row]:
     draw = bench.draw.randint
-    inputs = ((3, 96, 0), (draw(1, 2), draw(2, 12), draw(100, 900)), (draw(2, 4), draw(150, 300), draw(1000, 4000)))
+    inputs = ((3, 96, 0), (2, draw(2, 12), draw(100, 900)), (draw(2, 4), draw(150, 300), draw(1000, 4000)))
     for count, mebibytes, files in inputs:
         bench.release(payload_bytes=mebibytes * MIB, files=files)
         install = partial(bench.seconds, cann_custom_ops_packages=bench.operators(2))
@@ -79,11 +79,13 @@ def snapshot(bench: Bench) -> Iterator[Row]:
     with bench.hosts(1) as origin:
         bench.seconds(origin)
         packed = bench.play(origin, "playbooks/snapshot.yml").results[origin[0].name][-1]["msg"]["path"]
+        (idle,) = bench.medians(partial(bench.seconds, origin))
     ours, untar = bench.medians(
         bench.on_new_hosts(1, partial(bench.seconds, cann_toolkit_remote_src=True)),
         bench.on_new_hosts(1, partial(plain_ssh, command=f"tar -C /usr/local/Ascend -xzf {packed}")),
     )
-    yield within(f"Restore a snapshot: 40,000 files, {sum(sizes) // MIB} MiB", ours, "untar", untar, 1.3)
+    yield within(f"Restore a snapshot: 40,000 files, {sum(sizes) // MIB} MiB, whole play", ours, "untar", untar, 1.3)
+    yield within("The same, less a play with nothing to do", ours - idle, "untar", untar)
 
 
 def scaling(bench: Bench) -> Iterator[Row]:

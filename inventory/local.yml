@@ -6,6 +6,7 @@ all:
   hosts:
     localhost:
       ansible_connection: local
+      ansible_python_interpreter: "{{ ansible_playbook_python }}"
   vars:
     cann_toolkit_version: "9.0.0"
     # cann_toolkit_chip: 910b  # needed only where there is no NPU to ask

@@ -5,7 +5,9 @@
 - name: Make Ascend hosts ready to work
   vars_files: [vars/fleet.yml]
   hosts: "{{ __cann_hosts }}"
-  serial: "{{ __cann_serial }}"
+  serial: >-
+    {{ __cann_serial if [__cann_serial] | flatten | map('string') | reject('match', '[0-9]+%?$') | list == []
+       else undef('cann_serial is ' ~ __cann_serial ~ '. Give a number of hosts, or a share such as 25%.') }}
   max_fail_percentage: "{{ __cann_max_fail_percentage }}"
   gather_facts: false
   tasks:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +15,7 @@ from ansible.plugins.action import ActionBase
 from ..module_utils._model.errors import CannError
 
 _ROLES = Path(__file__).parents[2] / "roles"
+_MISSPELLING_LIKENESS = 0.92
 CONVERGE_ROLES = ("cann_toolkit", "cann_custom_ops", "cann_environment")
 
 
@@ -23,11 +25,21 @@ def read_variables(action: ActionBase, task_vars: dict[str, Any], roles: Iterabl
     for role in roles:
         text = (_ROLES / role / "meta/argument_specs.yml").read_text(encoding="utf-8")
         spec = {**yaml_load(text)["argument_specs"]["main"]["options"], **spec}
+    _refuse_misspellings(spec, task_vars)
     given = {name: action._templar.template(task_vars[name]) for name in spec if name in task_vars}
     checked = ArgumentSpecValidator(spec).validate({name: v for name, v in given.items() if v not in (None, "")})
     if checked.error_messages:
         raise CannError("; ".join(checked.error_messages))
     return checked.validated_parameters
+
+
+def _refuse_misspellings(spec: dict[str, Any], task_vars: dict[str, Any]) -> None:
+    """Ansible ignores them, and without its version `cann_toolkit_state: absent` would remove every release."""
+    unset = [name for name in spec if name not in task_vars]
+    for name in task_vars:
+        if name not in spec and name.lower().startswith("cann"):
+            for meant in difflib.get_close_matches(name.lower(), unset, 1, _MISSPELLING_LIKENESS):
+                raise CannError(f"{name} is set, and {meant} is not. Correct the name, or make it less alike.")
 
 
 def controller_path(action: ActionBase, task_vars: dict[str, Any], path: str) -> str:

@@ -74,4 +74,4 @@ def test_every_name_in_the_manual_is_a_variable_role_or_module():
     used = {
         name for page in PAGES for name in re.findall(r"(?<![\w/-])cann_[a-z_]*[a-z](?![\w/]|\.\w)", page.read_text())
     }
-    assert used - known == set()
+    assert used - known == {"cann_toolkit_verison"}  # the example of a slip

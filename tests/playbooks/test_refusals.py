@@ -30,6 +30,7 @@ CASES = {
     "first_generation": case("first-generation 910", chip="910B", cann_toolkit_chip="910B"),
     "number": case("could mean 9.0.0, 9.0.1 or 9.0.RC1", cann_toolkit_version=9.0),
     "no_version": case("holds no whole CANN release", "cann_toolkit_version", cann_toolkit_version=""),
+    "misspelt": case("cann_toolkit_activte is set, and cann_toolkit_activate is not", cann_toolkit_activte=False),
     "not_a_bool": case("cann_toolkit_force", "bool", cann_toolkit_force="perhaps"),
     "one_name": case("both named customize", "its own `name`", **ops(("add.run", {}), ("mul.run", {}))),
     "op_cpu": case("foreign.run was built for an", **ops(("foreign.run", {}))),

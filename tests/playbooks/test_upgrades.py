@@ -88,6 +88,7 @@ def test_a_bad_release_stops_after_the_first_batch(new_host, play):
     play(hosts, ok=False, cann_toolkit_version="9.0.0", cann_serial=2)
     assert [bool(host.installer_calls()) for host in hosts] == [True, True, False, False]
 
+    assert "Give a number of hosts" in play(hosts, ok=False, cann_serial="half").message
     threshold = ["-e", "cann_serial=50%", "-e", "cann_max_fail_percentage=50"]
     play(hosts, ok=False, cann_toolkit_version="9.0.0", args=threshold)
     assert [bool(working_release(host)) for host in hosts] == [False, True, True, True]

@@ -29,8 +29,8 @@ def counting(move):
 os.replace, os.rename = counting(os.replace), counting(os.rename)
 """
 RENAMES_IN_AN_UPGRADE = 19
-# CANN_TEST_KILL_STEP=1 tries every one of them.
-KILL_POINTS = range(1, RENAMES_IN_AN_UPGRADE + 1, int(os.environ.get("CANN_TEST_KILL_STEP", "4")))
+KILL_STEP = int(os.environ.get("CANN_TEST_KILL_STEP", "4"))  # 1 tries every one of them
+KILL_POINTS = range(min(KILL_STEP, 2), RENAMES_IN_AN_UPGRADE + 1, KILL_STEP)
 
 
 def test_a_kill_between_any_two_writes_of_an_upgrade_is_survived(new_host, play, tmp_path):

@@ -73,7 +73,7 @@ def walk(top: str) -> Iterator[os.DirEntry[str]]:
 def write_beside(path: str, text: str, mode: int) -> str:
     """Write the file's next content under a hidden name, and return that name for `os.replace`."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    temporary = _temporary_name(path)
+    temporary = temporary_name(path)
     remove(temporary)
     try:
         with open(temporary, "x", encoding="utf-8", errors="surrogateescape", newline="") as file:
@@ -93,7 +93,7 @@ def write_text(path: str, text: str, mode: int = 0o644) -> None:
 
 def point_link(link: str, target: str) -> None:
     os.makedirs(os.path.dirname(link), exist_ok=True)
-    temporary = _temporary_name(link)
+    temporary = temporary_name(link)
     with writable(os.path.dirname(link)):
         remove(temporary)
         os.symlink(target, temporary)
@@ -131,6 +131,6 @@ def remove_if_empty(*folders: str) -> None:
             os.rmdir(folder)
 
 
-def _temporary_name(path: str) -> str:
+def temporary_name(path: str) -> str:
     folder, name = os.path.split(path)
     return f"{folder}/.{name}.npuops-new"

@@ -17,7 +17,7 @@ from . import hooks
 from .accounts import require_trusted
 from .capture import add_cxx_headers, capture_environment
 from .edits import Edit, own_file, prepared
-from .files import list_folder, read_text, remove_if_empty
+from .files import list_folder, read_text, remove_if_empty, temporary_name
 from .links import links_name, switch_to
 from .prefix import Prefix
 from .process import SYSTEM_PATH
@@ -136,7 +136,8 @@ class Publisher:
         prefix = self._prefix
         releases = [f"{prefix.env}/releases/{name}" for name in list_folder(f"{prefix.env}/releases")]
         beside = [f"{prefix.env}/{name}" for name in ("cann.env", "cann-exec", "hook.sh", "cann-restore")]
-        edits = [edit for path in (*releases, *beside) if path not in files for edit in own_file(path, None)]
+        rewritten = {*files, *map(temporary_name, files)}  # a killed run leaves the names that this one will use
+        edits = [edit for path in (*releases, *beside) if path not in rewritten for edit in own_file(path, None)]
         script = read_text(prefix.script)
         owner = scripts.prefix_named_in(script or "")
         if not files:

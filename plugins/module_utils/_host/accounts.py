@@ -9,7 +9,7 @@ import stat
 from typing import Iterable, Iterator, NamedTuple
 
 from .._model.errors import CannError
-from .files import ancestors
+from .files import ancestors, nearest_existing
 
 NOBODY = 65534
 MAX_LINKS = 40  # the kernel follows no more
@@ -114,6 +114,12 @@ def require_trusted(paths: Iterable[str], *, may_create: bool = False) -> None:
     culprit = first_untrusted(paths, may_create=may_create) if os.geteuid() == 0 else None
     if culprit:
         raise untrusted_error(culprit)
+
+
+def can_claim(folder: str) -> bool:
+    """Whether this account can make the folder, or has made it."""
+    existing = nearest_existing(folder)
+    return os.access(existing, os.W_OK) and (existing != folder or os.lstat(existing).st_uid == os.geteuid())
 
 
 def untrusted_error(path: str) -> CannError:

@@ -58,6 +58,10 @@ def nearest_existing(path: str) -> str:
     return next(folder for folder in reversed(ancestors(path)) if os.path.exists(folder))
 
 
+def is_noexec(path: str) -> bool:
+    return bool(os.statvfs(path).f_flag & os.ST_NOEXEC)
+
+
 def walk(top: str) -> Iterator[os.DirEntry[str]]:
     """Everything below `top`, each folder before its content. Links are not followed."""
     folders = [top]

@@ -10,9 +10,9 @@ import stat
 
 from .._model.errors import CannError
 from .._model.installed import Driver, is_below
-from .._model.releases import OLDEST_PYTHON, accepts_python, series_of
+from .._model.releases import accepts_python, python_range
 from .accounts import account_of, require_trusted
-from .files import ancestors, nearest_existing, read_text
+from .files import ancestors, is_noexec, nearest_existing, read_text
 from .prefix import Prefix
 from .python import Python, Pythons
 
@@ -37,7 +37,7 @@ def require_writable_prefix(prefix: Prefix) -> None:
             f"{existing} cannot be written by {account_of(os.geteuid()).name}. "
             "Choose another cann_root, or set ansible_become: true."
         )
-    if os.statvfs(existing).f_flag & os.ST_NOEXEC:
+    if is_noexec(existing):
         raise CannError(f"{prefix.root} is on a noexec mount, where no library can load. Choose another cann_root.")
 
 
@@ -72,7 +72,7 @@ def installer_python(workload: Python, pythons: Pythons, version: str | None) ->
         require_trusted([python.path])
     for candidate in (workload, python):
         if version and not accepts_python(version, candidate.version):
-            oldest, newest = (".".join(map(str, v)) for v in (OLDEST_PYTHON, series_of(version).newest_python))
+            oldest, newest = python_range(version)
             owner = " that belongs to root" if borrowed and candidate is python else ""
             raise CannError(
                 f"CANN {version} needs Python {oldest} to {newest}, and {candidate.path} is {candidate.series}. "

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from .._model.errors import CannError, DamagedCopyError
 from .._model.room import Load, Room, in_words
 from .._model.sources import CONTROLLER, HOST, Source, digest_of
-from .accounts import expand_home, first_untrusted, require_trusted
-from .files import list_folder, nearest_existing, remove, remove_if_empty
+from .accounts import can_claim, expand_home, first_untrusted, require_trusted
+from .files import is_noexec, list_folder, nearest_existing, remove, remove_if_empty
 from .packages import Inspection, Limits, extract_bundle, file_sha256, inspect_package, is_bundle
 from .prefix import Prefix
 
@@ -55,9 +55,9 @@ class Staging:
     def require_usable(self) -> None:
         require_trusted([self.folder], may_create=True)
         existing = nearest_existing(self.folder)
-        if not os.access(existing, os.W_OK) or (existing == self.folder and os.lstat(existing).st_uid != os.geteuid()):
+        if not can_claim(self.folder):
             raise CannError(f"{existing} is not this account's to write. Set cann_staging_dir to a folder that is.")
-        if os.statvfs(existing).f_flag & os.ST_NOEXEC:
+        if is_noexec(existing):
             raise CannError(
                 f"{self.folder} is on a noexec mount, and installers run from there. "
                 "Set cann_staging_dir to a folder on another file system."

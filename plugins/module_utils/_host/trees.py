@@ -58,12 +58,16 @@ def read_toolkit(home: str, root: str, layout: str) -> Toolkit | None:
     return toolkit
 
 
+def kernel_folders(home: str) -> list[str]:
+    return [name for name in list_folder(f"{home}/{KERNELS}") if name != "config"]
+
+
 def _read_ops(home: str, arch: str, release: str) -> Ops | None:
     ops = read_record(f"{home}/{arch}-linux/ascend_ops_install.info")
     kernels = read_record(f"{home}/opp_kernel/version.info")
     if not ops and not kernels:
         return None
-    folders = [name for name in list_folder(f"{home}/{KERNELS}") if name != "config"]
+    folders = kernel_folders(home)
     named = parse_package_name(f"{ops.get('package_name')}_0.0.0_linux.run")
     chip = named.chip if named else next(filter(None, map(chip_of_kernel_folder, folders)), None)
     problems = [] if folders else [f"{home}/{KERNELS} holds no kernels"]

@@ -34,7 +34,7 @@ _LOGIN_SECONDS, _TIMEOUT_SECONDS = 60, 300
 
 def verify(root: str | None) -> dict[str, Any]:
     facts, account = gather_facts(root, read_hardware()), current_account()
-    system = read_record("/etc/os-release").get("pretty_name", "unknown").strip('"')
+    system = read_record("/etc/os-release").get("pretty_name", "unknown")
     account_kind = "an ordinary account" if account.uid else "root"
     return {
         "facts": facts,

@@ -126,6 +126,12 @@ def accepts_python(version: str, python: tuple[int, ...]) -> bool:
     return OLDEST_PYTHON <= tuple(python[:2]) <= series_of(version).newest_python
 
 
+def python_range(version: str) -> tuple[str, str]:
+    """The oldest and the newest Python that a release accepts, as text."""
+    oldest, newest = (".".join(map(str, limit)) for limit in (OLDEST_PYTHON, series_of(version).newest_python))
+    return oldest, newest
+
+
 def python_requirements(version: str, python: tuple[int, ...]) -> dict[str, str]:
     """Import name to pip requirement."""
     series = series_of(version)

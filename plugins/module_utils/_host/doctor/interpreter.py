@@ -12,7 +12,7 @@ from typing import Iterator
 from ..._model.audit.findings import Finding, finding
 from ..._model.audit.kinds import WARNING
 from ..._model.installed import Toolkit
-from ..._model.releases import OLDEST_PYTHON, accepts_python, python_requirements, series_of, version_key
+from ..._model.releases import accepts_python, python_range, python_requirements, version_key
 from ..accounts import expand_home
 from ..prerequisites import missing_python_modules, numpy_is_too_new, pip_command
 from ..python import Python
@@ -113,7 +113,7 @@ def check_python(case: Case, answers: Answers, toolkit: Toolkit) -> Iterator[Fin
     if answers.overdue:
         yield finding("not-examined", answers.overdue, advice="Raise `cann_audit_timeout`.")
     if not accepts_python(version, python.version):
-        oldest, newest = (".".join(map(str, limit)) for limit in (OLDEST_PYTHON, series_of(version).newest_python))
+        oldest, newest = python_range(version)
         evidence = [f"{python.path} is {python.series}, under CANN {version}"]
         yield finding("python-unsupported", evidence, oldest=oldest, newest=newest)
     missing = missing_python_modules(python, version)

@@ -13,9 +13,9 @@ from ..._model.chips import kernel_folder_of
 from ..._model.installed import Toolkit
 from ..._model.releases import COMPONENTS, TYPICAL_BYTES, package_file_name, parse_package_name, version_key
 from ..._model.room import in_words
-from ..files import list_folder, read_text
+from ..files import is_noexec, list_folder, read_text
 from ..prefix import SYSTEM_ROOT
-from ..trees import KERNELS
+from ..trees import KERNELS, kernel_folders
 from .access import first_closed, with_rights
 from .case import Case
 
@@ -73,7 +73,7 @@ def _check_ops(case: Case, toolkit: Toolkit) -> Iterator[Finding]:
     )
     fields = {"package": package, "version": version, "script": quote(toolkit.set_env)}
     kernels = f"{toolkit.path}/{KERNELS}"
-    folders = [name for name in list_folder(kernels) if name != "config"]
+    folders = kernel_folders(toolkit.path)
     if not folders:
         evidence = f"{kernels} holds no kernels"
         records = case.survey_of(toolkit).state.releases.get(version, {})
@@ -107,7 +107,7 @@ def _check_room(case: Case) -> Iterator[Finding]:
         return
     disk, needed = os.statvfs(folder), max(TYPICAL_BYTES.values())
     severity = INFO if case.toolkit and case.toolkit.ops else None
-    if disk.f_flag & os.ST_NOEXEC:
+    if is_noexec(folder):
         yield finding("installer-no-room", f"Installers unpack in {folder}, which is mounted noexec", severity)
     elif disk.f_bavail * disk.f_frsize < needed:
         free = in_words(disk.f_bavail * disk.f_frsize)

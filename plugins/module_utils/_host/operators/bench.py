@@ -12,8 +12,8 @@ from typing import Any, Callable
 
 from ..._model.errors import CannError
 from ..._model.operators.settings import OperatorSettings
-from ..accounts import current_account, expand_home, require_trusted
-from ..files import list_folder, nearest_existing, read_text, remove, write_text
+from ..accounts import can_claim, current_account, expand_home, require_trusted
+from ..files import is_noexec, list_folder, nearest_existing, read_text, remove, write_text
 from ..jobs import failure
 from ..packages import file_sha256
 from ..prefix import Prefix
@@ -42,9 +42,9 @@ class Bench:
             )
         require_trusted([self.folder], may_create=True)
         existing = nearest_existing(self._top)
-        if not os.access(existing, os.W_OK) or (existing == self._top and os.lstat(existing).st_uid != os.geteuid()):
+        if not can_claim(self._top):
             raise CannError(f"{existing} is not this account's to write. {_FIX}")
-        if os.statvfs(existing).f_flag & os.ST_NOEXEC:
+        if is_noexec(existing):
             raise CannError(f"{self._top} is on a noexec mount, and builds run programs from there. {_FIX}")
 
     def create(self) -> None:

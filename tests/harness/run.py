@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import signal
 import subprocess
 import time
@@ -31,7 +32,8 @@ class Run:
 
     def wait(self, timeout=300):
         try:
-            self.rc = self._process.wait(timeout)
+            self._await_end(timeout)
+            self.rc = self._process.wait(0)
             self.seconds = self.seconds or time.monotonic() - self._started
         except subprocess.TimeoutExpired:
             self.kill()
@@ -40,6 +42,12 @@ class Run:
         for socket in (self._folder / "cp").glob("*"):
             subprocess.run(["ssh", "-F", "none", "-S", socket, "-O", "exit", "unused"], capture_output=True)
         return self
+
+    def _await_end(self, timeout):
+        """With a time limit Popen.wait polls, and would add up to 50 ms to `seconds`."""
+        if self._process.poll() is None:
+            with open(os.pidfd_open(self.pid)) as ended:
+                select.select([ended], [], [], timeout)
 
     def kill(self):
         """End it at once, with its workers and connections, as if the controller had lost power."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import os
 import threading
 import zlib
@@ -21,6 +22,7 @@ from .releases import Release
 from .staging import Staging, require_pinned
 
 _GZIP_FRAME = 16 + zlib.MAX_WBITS
+_F_SETPIPE_SZ = 1031  # in fcntl from Python 3.10
 
 
 def shares_latest(survey: Survey, version: str) -> bool:
@@ -72,11 +74,14 @@ def _untar(archive: str, pipe: str, folder: str, timeout: int) -> Finished:
         inflater = zlib.decompressobj(_GZIP_FRAME)
         # Whatever goes wrong here cuts the stream short, which tar reports.
         with contextlib.suppress(OSError, zlib.error), open(pipe, "wb") as plain, open(archive, "rb") as packed:
+            with contextlib.suppress(PermissionError):  # with the usual 64 KiB, zlib and tar mostly take turns
+                fcntl.fcntl(plain, _F_SETPIPE_SZ, 1 << 20)
             plain.writelines(map(inflater.decompress, iter(lambda: packed.read(1 << 16), b"")))
 
     os.mkfifo(pipe, 0o600)
     threading.Thread(target=inflate, daemon=True).start()
-    return run(["tar", "-C", folder, "--no-same-owner", "--read-full-records", "-xpf", pipe], timeout=timeout)
+    reading = ["--read-full-records", "--record-size=64K"]
+    return run(["tar", "-C", folder, "--no-same-owner", *reading, "-xpf", pipe], timeout=timeout)
 
 
 def _move_missing(source: str, destination: str) -> None:

@@ -16,7 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
     parser.add_argument("--seed", type=int, default=random.randrange(10_000), help="draws the untuned inputs")
-    parser.add_argument("--patience", type=float, default=25, help="a comparison of more seconds is not repeated")
+    parser.add_argument("--patience", type=float, default=25, help="a side that takes more seconds is not repeated")
     options = parser.parse_args()
     for name in set(options.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {name}. Choose from: {', '.join(BENCHMARKS)}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import random
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -82,13 +83,16 @@ class Bench(contextlib.ExitStack):
 
     def medians(self, *sides: Callable[[], float]) -> list[float]:
         """The sides take turns, so that a slow minute costs each the same."""
-        rounds: list[list[float]] = []
-        while len(rounds) < ROUNDS and sum(map(sum, rounds[:1])) < self._patience:
-            rounds.append([side() for side in sides])
-        return [statistics.median(times) for times in zip(*rounds, strict=True)]
+        times = [[side()] for side in sides]
+        for _round in range(ROUNDS - 1):
+            for side, own in zip(sides, times, strict=True):
+                if own[0] < self._patience:
+                    own.append(side())
+        return [statistics.median(own) for own in times]
 
     def on_new_hosts(self, count: int, work: Callable[[list[Host]], float]) -> Callable[[], float]:
         def side() -> float:
+            shutil.rmtree(self.play.home / ".ansible/npuops.cann", ignore_errors=True)  # a first time for both ends
             with self.hosts(count) as hosts:
                 subprocess.run(["sync"], check=True)  # or this side pays for what the last one wrote
                 return work(hosts)

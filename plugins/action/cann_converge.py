@@ -14,20 +14,24 @@ from ..module_utils._model.settings import PARTS, TOOLKIT, read_settings
 from ..module_utils._model.sources import digest_of
 from ..module_utils._model.summary import summarise
 from ..plugin_utils._action import CannAction
+from ..plugin_utils._host_code import pack_host_code
 from ..plugin_utils._remote import Remote
 from ..plugin_utils._request import build_request, secret_urls
 from ..plugin_utils._transfers import Transfers
-from ..plugin_utils._variables import CONVERGE_ROLES, controller_path, read_variables
+from ..plugin_utils._variables import CONVERGE_ROLES, controller_path, read_variables_of, spec_of
 
 # A download, a delivery and one more try after a damaged resume fit well within this.
 MAX_ROUNDS = 8
+# Read once, before Ansible forks a worker for each host.
+HOST_CODE = pack_host_code()
+SPEC = spec_of(CONVERGE_ROLES)
 
 
 class ActionModule(CannAction):
     def perform(self, task_vars: dict[str, Any]) -> dict[str, Any]:
         spec = {"parts": {"type": "list", "elements": "str", "choices": list(PARTS), "default": list(PARTS)}}
         parts = self.validate_argument_spec(spec)[1]["parts"]
-        variables = read_variables(self, task_vars, CONVERGE_ROLES)
+        variables = read_variables_of(self, task_vars, SPEC)
         settings = read_settings(variables)
         request = build_request(settings, parts, partial(controller_path, self, task_vars))
 
@@ -48,7 +52,6 @@ class ActionModule(CannAction):
 
         remote = Remote(self, task_vars)
         result = self._converge(remote, request, Transfers(remote, request, secret_urls(settings), variables))
-        result.pop("invocation", None)
         if result.get("failed"):
             return result
         for notice in result["notices"]:
@@ -75,7 +78,8 @@ class ActionModule(CannAction):
 
     def _converge(self, remote: Remote, request: Request, transfers: Transfers) -> dict[str, Any]:
         for number in range(MAX_ROUNDS):
-            result = remote.job("cann_converge", {"request": asdict(request), "expect_work": number > 0})
+            arguments = {"code": HOST_CODE, "request": asdict(request), "expect_work": number > 0}
+            result = remote.job("cann_converge", arguments)
             if "transfers" in result:
                 transfers.carry_out(result["root"], result["transfers"])
             elif result.get("error") == DamagedCopyError.__name__ and not transfers.started_afresh:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._host.jobs import failure
+from ..module_utils._host.results import failure
 from ..plugin_utils._action import CannAction
 from ..plugin_utils._operators.pipeline import Pipeline
 

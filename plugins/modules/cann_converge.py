@@ -19,16 +19,6 @@ options:
     elements: str
     choices: [toolkit, custom_ops, environment]
     default: [toolkit, custom_ops, environment]
-  request:
-    description: Set by the action plugin.
-    type: dict
-  job:
-    description: Set by the action plugin.
-    type: str
-  expect_work:
-    description: Set by the action plugin.
-    type: bool
-    default: false
 attributes:
   check_mode:
     description: Predicts the run, and writes nothing.
@@ -62,27 +52,54 @@ ansible_facts:
   type: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
+# A JSONARGS module, since packing and loading AnsibleModule would take longer than the whole look at a host.
+# The action plugin checks the task's arguments, and sends the code to run.
+import os
+import sys
 
-from ..module_utils._host.converge import converge
-from ..module_utils._model.request import Request
-from ..module_utils._module import answer
+if __name__ == "__main__" and sys.path[0] in ("", os.path.dirname(os.path.realpath(__file__))):
+    del sys.path[0]  # with become, that folder is another account's
+
+import binascii
+import importlib.util
+import json
+import zlib
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+ARGUMENTS = r"""<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"""
+PACKAGES = ("npuops", "npuops._model", "npuops._host")
+
+
+class Importer:
+    """Imports from memory. A file that is imported as `from . import name` is compiled only if the run uses it."""
+
+    def __init__(self, code: dict[str, str]) -> None:
+        self._code = {**dict.fromkeys(PACKAGES, ""), **code}
+
+    def find_spec(self: Any, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if name not in self._code:
+            return None
+        return ModuleSpec(name, importlib.util.LazyLoader(self), is_package=name in PACKAGES)
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        module.__file__ = f"{module.__name__}.py"
+        exec(compile(self.get_source(module.__name__), module.__file__, "exec"), vars(module))
+
+    def get_source(self, name: str) -> str:
+        return self._code[name]
 
 
 def main() -> None:
-    parts = ["toolkit", "custom_ops", "environment"]
-    module = AnsibleModule(
-        argument_spec={
-            "parts": {"type": "list", "elements": "str", "choices": parts, "default": parts},
-            "request": {"type": "dict"},
-            "job": {"type": "str"},
-            "expect_work": {"type": "bool", "default": False},
-        },
-        supports_check_mode=True,
-    )
-    request = Request.from_data(module.params.pop("request"))  # too long to echo back
-    job, expect_work = module.params["job"], module.params["expect_work"]
-    answer(module, lambda: converge(request, job, check_mode=module.check_mode, expect_work=expect_work))
+    arguments = json.loads(ARGUMENTS)
+    sys.meta_path.insert(0, Importer(json.loads(zlib.decompress(binascii.a2b_base64(arguments["code"])))))
+    result = importlib.import_module("npuops._host.converge").serve(arguments)
+    print(f"\n{json.dumps(result)}", flush=True)
+    os._exit(int(bool(result.get("failed"))))  # freeing each object first takes a tenth of a run with nothing to do
 
 
 if __name__ == "__main__":

@@ -19,12 +19,20 @@ _MISSPELLING_LIKENESS = 0.92
 CONVERGE_ROLES = ("cann_toolkit", "cann_custom_ops", "cann_environment")
 
 
-def read_variables(action: ActionBase, task_vars: dict[str, Any], roles: Iterable[str]) -> dict[str, Any]:
-    """An empty value counts as not set."""
+def spec_of(roles: Iterable[str]) -> dict[str, Any]:
     spec: dict[str, Any] = {}
     for role in roles:
         text = (_ROLES / role / "meta/argument_specs.yml").read_text(encoding="utf-8")
         spec = {**yaml_load(text)["argument_specs"]["main"]["options"], **spec}
+    return spec
+
+
+def read_variables(action: ActionBase, task_vars: dict[str, Any], roles: Iterable[str]) -> dict[str, Any]:
+    return read_variables_of(action, task_vars, spec_of(roles))
+
+
+def read_variables_of(action: ActionBase, task_vars: dict[str, Any], spec: dict[str, Any]) -> dict[str, Any]:
+    """An empty value counts as not set."""
     _refuse_misspellings(spec, task_vars)
     given = {name: action._templar.template(task_vars[name]) for name in spec if name in task_vars}
     checked = ArgumentSpecValidator(spec).validate({name: v for name, v in given.items() if v not in (None, "")})

@@ -12,15 +12,13 @@ from .._model.request import Request
 from .._model.room import Load, room_for
 from .._model.settings import CUSTOM_OPS, ENVIRONMENT, TOOLKIT, EnvironmentSettings
 from .._model.sources import Source
-from . import preflight
+from . import manifests, preflight, removal
 from .accounts import expand_home, require_trusted
-from .manifests import list_files, release_trees
 from .needs import Needs, find_needs
 from .prefix import Prefix
 from .process import find_program
 from .publication import Publication, Publisher
 from .python import Python, Pythons
-from .removal import trees_to_remove
 from .staging import Staging, require_room
 from .supply import Supply
 from .survey import take_survey
@@ -89,17 +87,19 @@ class Assessment:
         prefix, survey, plan = self.prefix, self.survey, self.releases
         preflight.require_writable_prefix(prefix)
         for version in plan.remove:
-            preflight.require_unused(version, trees_to_remove(survey, version), "removed")
+            preflight.require_unused(version, removal.trees_to_remove(survey, version), "removed")
         if plan.repair:
             version = self.settings.version or ""
-            preflight.require_unused(version, trees_to_remove(survey, version), "repaired")
+            preflight.require_unused(version, removal.trees_to_remove(survey, version), "repaired")
         if plan.install:
             preflight.require_installable_prefix(prefix, survey.hardware.driver)
             require_trusted(f"{prefix.root}/{name}" for name in ("ascend-toolkit/latest", "nnal/atb", "cann"))
         touched = {version for version, _component in plan.adopt} | ({self.settings.version} if plan.install else set())
         for toolkit in survey.toolkits:
             if prefix.as_root and toolkit.version in touched:
-                list_files(prefix.root, release_trees(prefix.root, toolkit.path, toolkit.version), vet=True)
+                manifests.list_files(
+                    prefix.root, manifests.release_trees(prefix.root, toolkit.path, toolkit.version), vet=True
+                )
         if self.sources:
             self.staging.require_usable()
             require_room(prefix.root, self.staging.folder, room_for(self.loads()))

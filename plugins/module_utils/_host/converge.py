@@ -10,6 +10,7 @@ from .._model.custom_plan import overlaps
 from .._model.errors import CannError
 from .._model.request import Request
 from .._model.settings import PARTS
+from . import releases
 from .accounts import current_account
 from .assessment import Assessment
 from .facts import facts_of, find_roots
@@ -20,12 +21,17 @@ from .prefix import Prefix
 from .preflight import require_sound_prefix
 from .publication import Publication, publish
 from .python import Pythons
-from .releases import put_links_back
+from .results import result_of
 from .steps import Step, Steps
 from .survey import take_survey
 
 
-def converge(request: Request, job_name: str, *, check_mode: bool, expect_work: bool) -> dict[str, Any]:
+def serve(arguments: dict[str, Any]) -> dict[str, Any]:
+    request, check_mode = Request.from_data(arguments["request"]), arguments["_ansible_check_mode"]
+    return result_of(lambda: _converge(request, arguments["job"], check_mode, arguments["expect_work"]))
+
+
+def _converge(request: Request, job_name: str, check_mode: bool, expect_work: bool) -> dict[str, Any]:
     """`expect_work` skips the look that an earlier call has just taken."""
     prefix = Prefix(request.settings.root)
     require_sound_prefix(prefix)
@@ -59,7 +65,7 @@ class Run:
         prefix = self._prefix
         with locked(prefix.lock, progress):
             changes = ["put the vendor's links back"] if prefix.read_state().links_to_restore else []
-            put_links_back(prefix)
+            releases.put_links_back(prefix)
             plan = self._assess(may_clean=True)
             steps = Steps(plan)
             installing, removing = steps.before_publication(), steps.after_publication()
@@ -76,7 +82,7 @@ class Run:
             except Exception:
                 with contextlib.suppress(CannError, OSError):  # the first error is the one to tell
                     plan.staging.clean(plan.supply.offered)
-                    put_links_back(prefix)
+                    releases.put_links_back(prefix)
                 raise
             changes += [step.text for step in installing] + _publication_changes(plan, publication)
             _take(removing, progress)
@@ -96,7 +102,7 @@ class Run:
 
     def _publish(self, plan: Assessment) -> Publication | None:
         if not (plan.releases.switch and plan.releases.live == plan.settings.version):
-            put_links_back(self._prefix)
+            releases.put_links_back(self._prefix)
         plan.after_installing()
         publication = plan.plan_publication()
         if publication:

@@ -8,26 +8,14 @@ import json
 import os
 import select
 import time
-import traceback
 from typing import Any, Callable, Iterator
 
-from .._model.errors import CannError
 from .files import list_folder, remove, remove_if_empty
+from .results import failure
 
 STATUS_BYTES = 16 << 10  # taken at the start, so that a full disk can still be reported
 PROGRESS_SECONDS = 10
 _UNREAD_RESULT_SECONDS = 24 * 3600
-
-
-def failure(error: Exception) -> dict[str, Any]:
-    if isinstance(error, CannError):
-        return {"failed": True, "msg": str(error), "error": type(error).__name__}
-    if isinstance(error, OSError):
-        return {
-            "failed": True,
-            "msg": f"{error.filename or 'A write failed'}: {error.strerror}. Mend that, and run again.",
-        }
-    return {"failed": True, "msg": f"A bug in npuops.cann: {error!r}", "exception": traceback.format_exc()}
 
 
 def is_locked(path: str) -> bool:

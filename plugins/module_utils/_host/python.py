@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import ast
 import glob
-import json
 import os
 import sys
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from .._model.releases import PYTHON_MODULES
 from .accounts import Account, account_to_run, expand_home
 from .process import Finished, find_program, run
 
-# Finds modules without importing them: scipy and torch take seconds.
+# Finds modules without importing them: scipy and torch take seconds. Even json would double its time.
 _PROBE = """
-import importlib.util, json, os, sys
+import importlib.util, os, sys
 def origin(name):
     try:
         spec = importlib.util.find_spec(name)
@@ -28,7 +28,7 @@ def version(name):
         if entry.startswith(name + "-") and entry.endswith((".dist-info", ".egg-info")):
             return entry.rsplit(".", 1)[0].split("-")[1]
     return found[name] and "unknown"
-print("\\n" + json.dumps([sys.version_info[:3], [n for n in found if found[n]], version("numpy"), version("torch")]))
+print("\\n" + ascii([sys.version_info[:3], [n for n in found if found[n]], version("numpy"), version("torch")]))
 """
 _PROBED_MODULES = ("pip", "numpy", "torch", "google.protobuf", *PYTHON_MODULES)
 
@@ -64,8 +64,8 @@ def read_python(setting: str | None) -> Python:
     python = Python(path, account_to_run(path))
     probe = python.run("-c", _PROBE, *_PROBED_MODULES)
     try:
-        version, modules, python.numpy, python.torch = json.loads(probe.output.splitlines()[-1])
-    except (ValueError, IndexError, TypeError):
+        version, modules, python.numpy, python.torch = ast.literal_eval(probe.output.splitlines()[-1])
+    except (ValueError, SyntaxError, IndexError, TypeError):
         raise CannError(f"{path} does not run as Python 3: {probe.error_lines()}\nSet cann_python.") from None
     python.version, python.modules = tuple(version), tuple(modules)
     return python

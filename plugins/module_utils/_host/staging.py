@@ -10,9 +10,9 @@ from typing import NamedTuple
 from .._model.errors import CannError, DamagedCopyError
 from .._model.room import Load, Room, in_words
 from .._model.sources import CONTROLLER, HOST, Source, digest_of
+from . import packages
 from .accounts import can_claim, expand_home, first_untrusted, require_trusted
 from .files import is_noexec, list_folder, nearest_existing, remove, remove_if_empty
-from .packages import Inspection, Limits, extract_bundle, file_sha256, inspect_package, is_bundle
 from .prefix import Prefix
 
 ABANDONED_AFTER_SECONDS = 24 * 3600
@@ -21,7 +21,7 @@ ABANDONED_AFTER_SECONDS = 24 * 3600
 class Checked(NamedTuple):
     source: Source
     path: str  # of the .run
-    inspection: Inspection
+    inspection: packages.Inspection
 
 
 class Staging:
@@ -83,15 +83,19 @@ class Staging:
                 shutil.copyfile(source.path, path)
         return path
 
-    def check(self, source: Source, limits: Limits) -> Checked:
+    def check(self, source: Source, limits: packages.Limits, sound_sha256: str | None = None) -> Checked:
+        """A file that has the checksum of a sound one needs no second inspection."""
         path = self.take(source)
         try:
             pin = source.sha256
-            if is_bundle(path):
-                require_pinned(source.name, pin, file_sha256(path) if pin else "")
-                extract_bundle(path, source.name, f"{path}.run")
+            if packages.is_bundle(path):
+                require_pinned(source.name, pin, packages.file_sha256(path) if pin else "")
+                packages.extract_bundle(path, source.name, f"{path}.run")
                 path, pin = f"{path}.run", source.run_sha256
-            inspection = inspect_package(path, source.name, limits)
+            if sound_sha256 and packages.file_sha256(path) == sound_sha256:
+                inspection = packages.Inspection(packages.read_header(path, source.name), sound_sha256, {}, None)
+            else:
+                inspection = packages.inspect_package(path, source.name, limits)
             require_pinned(source.name, pin, inspection.sha256)
             other_header = source.place == CONTROLLER and inspection.header.identity != source.identity
             if inspection.sha256 != source.custom.sha256 if source.custom else other_header:

@@ -8,15 +8,12 @@ from typing import Callable, NamedTuple
 
 from .._model.sources import Source
 from .._model.state import Deployment
-from . import custom_ops, prerequisites, snapshots
+from . import custom_ops, packages, prerequisites, releases, removal, snapshots
 from .assessment import Assessment
 from .files import remove, remove_if_empty
 from .installer import Installer
 from .links import links_name, switch_to
-from .packages import CUSTOM_LIMITS, RELEASE_LIMITS, Limits
 from .preflight import processes_using
-from .releases import Release
-from .removal import remove_release
 from .staging import Checked
 from .survey import take_survey
 
@@ -35,8 +32,12 @@ class Steps:
     def checks(self) -> list[Step]:
         """Every package is checked before anything changes."""
         plan = self._plan
-        steps = [Step(f"check {s.name}", partial(self._check, s, RELEASE_LIMITS)) for s in plan.packages.values()]
-        steps += [Step(f"check {s.name}", partial(self._check, s, CUSTOM_LIMITS)) for _d, s in plan.custom.deploy]
+        steps = [
+            Step(f"check {s.name}", partial(self._check, s, packages.RELEASE_LIMITS)) for s in plan.packages.values()
+        ]
+        steps += [
+            Step(f"check {s.name}", partial(self._check, s, packages.CUSTOM_LIMITS)) for _d, s in plan.custom.deploy
+        ]
         if plan.snapshot:
             steps.append(Step(f"check {plan.snapshot.name}", partial(snapshots.check, plan.staging, plan.snapshot)))
         return steps
@@ -100,11 +101,12 @@ class Steps:
         # Seen only in check mode: a real run downloads first, then plans again.
         return steps + [Step(f"download and deploy {source.location}", lambda: None) for source in custom.unread]
 
-    def _release(self, version: str | None) -> Release:
-        return Release(self._prefix, self._plan.survey.hardware, version or "")
+    def _release(self, version: str | None) -> releases.Release:
+        return releases.Release(self._prefix, self._plan.survey.hardware, version or "")
 
-    def _check(self, source: Source, limits: Limits) -> None:
-        self._checked[source.staged_name] = self._plan.staging.check(source, limits)
+    def _check(self, source: Source, limits: packages.Limits) -> None:
+        name = source.staged_name
+        self._checked[name] = self._plan.staging.check(source, limits, self._plan.request.sound.get(name))
 
     def _adopt(self, version: str, components: list[str]) -> None:
         self._release(version).adopt(components)
@@ -131,7 +133,7 @@ class Steps:
 
     def _remove(self, version: str) -> None:
         plan = self._plan
-        plan.warnings += remove_release(self._prefix, plan.survey, version, self._settings.timeout)
+        plan.warnings += removal.remove_release(self._prefix, plan.survey, version, self._settings.timeout)
         survey = take_survey(self._prefix, plan.survey.hardware)
         live, nnal = survey.toolkit(plan.releases.live), survey.nnal(plan.releases.live)
         if live and not links_name(live, nnal):  # the vendor's uninstaller picks a successor of its own

@@ -14,11 +14,9 @@ from .._model.sources import HOST, URL, Catalog, Source, choose_package, digest_
 from .._model.state import INSTALLING
 from .._model.survey import Survey
 from .._model.urls import is_url
+from . import catalog, packages, snapshots
 from .accounts import expand_home
-from .catalog import describe_file, read_catalog
 from .files import stamp_of
-from .packages import inspect_custom
-from .snapshots import shares_latest
 from .staging import Staging
 
 
@@ -33,7 +31,7 @@ class Supply:
         record = survey.state.releases.get(version, {}).get("toolkit")
         fresh = record.status == INSTALLING if record else version not in survey.release_folders
         foreign_nnal = survey.nnal(version) and "nnal" not in plan.install
-        if not fresh or foreign_nnal or "toolkit" not in plan.install or shares_latest(survey, version):
+        if not fresh or foreign_nnal or "toolkit" not in plan.install or snapshots.shares_latest(survey, version):
             return None
         chip = plan.chip if "ops" in plan.install else None
         fit = Fit(version, plan.install, chip, survey.hardware.arch, survey.root, os.geteuid() == 0, python)
@@ -42,8 +40,8 @@ class Supply:
         return source
 
     def packages(self, plan: ReleasePlan) -> dict[str, Source]:
-        catalog, arch = self._catalog(), self._survey.hardware.arch
-        chosen = {name: choose_package(self._settings, catalog, name, plan.chip, arch) for name in plan.install}
+        on_offer, arch = self._catalog(), self._survey.hardware.arch
+        chosen = {name: choose_package(self._settings, on_offer, name, plan.chip, arch) for name in plan.install}
         self.offered += chosen.values()
         return {component: self._as_arrived(source) for component, source in chosen.items()}
 
@@ -70,7 +68,7 @@ class Supply:
     def _catalog(self) -> Catalog | None:
         folder = self._settings.source
         if folder and self._settings.remote_src and not is_url(folder):
-            return read_catalog(os.path.abspath(expand_home(folder)), self._settings.version or "", HOST)
+            return catalog.read_catalog(os.path.abspath(expand_home(folder)), self._settings.version or "", HOST)
         return self._request.catalog
 
     def _as_arrived(self, source: Source) -> Source:
@@ -82,7 +80,7 @@ class Supply:
             return replace(copy, sha256=source.sha256, run_sha256=source.run_sha256)
         if not self._staging.has(source):
             return source
-        staged = describe_file(self._staging.path(source), source.name, HOST).usable()
+        staged = catalog.describe_file(self._staging.path(source), source.name, HOST).usable()
         return replace(source, size=staged.size, unpacked_bytes=staged.unpacked_bytes)
 
     def _custom_url(self, entry: CustomEntry, index: int) -> Source:
@@ -99,15 +97,15 @@ class Supply:
                 return replace(source, custom=package)
         source = self._as_arrived(source)
         if source.place == URL and self._staging.has(source):
-            source.custom = inspect_custom(self._staging.path(source), source.name)
+            source.custom = packages.inspect_custom(self._staging.path(source), source.name)
         return source
 
     def _custom_on_host(self, entry: CustomEntry) -> Source:
         path = os.path.abspath(expand_home(entry.src)) if entry.src else ""
-        source = describe_file(path, os.path.basename(path), HOST)
+        source = catalog.describe_file(path, os.path.basename(path), HOST)
         if not source.error:
             source.identity = digest_of(path, stamp_of(path))
             known = (item.package for item in self._survey.state.deployments if item.source_stamp == source.identity)
-            source.custom = next(known, None) or inspect_custom(path, source.name)
+            source.custom = next(known, None) or packages.inspect_custom(path, source.name)
             self.offered.append(source)
         return source

@@ -16,6 +16,8 @@ class Request:
     catalog: Catalog | None  # None unless the source is a folder on the controller
     custom_sources: list[Source | None]  # one for each of settings.packages; None unless it is on the controller
     downloaded: dict[str, Source] = field(default_factory=dict)  # the controller's copy, by the URL source's identity
+    # By staged name, the checksum of each package that the controller has inspected and found sound.
+    sound: dict[str, str | None] = field(default_factory=dict)
     release_predicted: bool = False  # check mode: an earlier role would have installed it
 
     @classmethod
@@ -26,5 +28,6 @@ class Request:
             catalog=Catalog.from_data(data["catalog"]) if data["catalog"] else None,
             custom_sources=[Source.from_data(source) if source else None for source in data["custom_sources"]],
             downloaded={key: Source.from_data(source) for key, source in data["downloaded"].items()},
+            sound=data["sound"],
             release_predicted=data["release_predicted"],
         )

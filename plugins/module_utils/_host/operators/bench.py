@@ -14,10 +14,10 @@ from ..._model.errors import CannError
 from ..._model.operators.settings import OperatorSettings
 from ..accounts import can_claim, current_account, expand_home, require_trusted
 from ..files import is_noexec, list_folder, nearest_existing, read_text, remove, write_text
-from ..jobs import failure
 from ..packages import file_sha256
 from ..prefix import Prefix
 from ..process import run
+from ..results import failure
 from ..staging import ABANDONED_AFTER_SECONDS
 
 FORMAT = 1

@@ -16,7 +16,7 @@ from ..module_utils._model.errors import CannError
 from ..module_utils._model.settings import read_settings
 from ..module_utils._model.urls import is_url
 from ..plugin_utils._action import CannAction
-from ..plugin_utils._delivery import uncompressed
+from ..plugin_utils._bulk import uncompressed
 from ..plugin_utils._remote import Remote
 from ..plugin_utils._variables import CONVERGE_ROLES, controller_path, read_variables
 

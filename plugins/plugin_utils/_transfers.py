@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
 from ansible import constants
 
 from ..module_utils._host.catalog import describe_file
-from ..module_utils._host.download import Download, Network
 from ..module_utils._model.errors import CannError, UnreachableError
 from ..module_utils._model.request import Request
 from ..module_utils._model.settings import choice
 from ..module_utils._model.sources import CONTROLLER, URL, Source
 from ..module_utils._model.urls import with_secrets_of
-from ._delivery import Delivery, uncompressed
+from ._delivery import delivering
+from ._inspections import checksum_if_sound
 from ._remote import Remote
 from ._request import describe_custom_file
 
@@ -22,7 +23,7 @@ from ._request import describe_custom_file
 class Transfers:
     def __init__(self, remote: Remote, request: Request, secrets: dict[str, str], variables: dict[str, Any]) -> None:
         self._remote, self._request, self._secrets = remote, request, secrets
-        self._network = Network(variables["cann_download_proxy"], variables["cann_download_ca_path"])
+        self._network = {"proxy": variables["cann_download_proxy"], "ca_path": variables["cann_download_ca_path"]}
         self._side = choice(variables, "cann_download_on", {name: name for name in ("auto", "host", CONTROLLER)})
         self.started_afresh = False  # every byte in staging is from this run
 
@@ -33,10 +34,13 @@ class Transfers:
         if urls:
             self._download(root, urls)
         files = [(source, transfer) for source, transfer in wanted if source.place == CONTROLLER]
-        delivery = Delivery(self._remote)
-        with uncompressed(self._remote.action._connection, sum(source.size for source, _transfer in files)):
+        releases = [source for source, _transfer in files if not source.custom and not source.snapshot]
+        size = sum(source.size for source, _transfer in files)
+        with ThreadPoolExecutor(1) as meanwhile, delivering(self._remote, size) as delivery:
+            checksums = meanwhile.map(checksum_if_sound, releases)
             for source, transfer in files:
                 delivery.send(source.path, source.name, transfer["destination"], transfer["staged_bytes"])
+        self._request.sound.update(zip([source.staged_name for source in releases], checksums, strict=True))
 
     def _url(self, source: Source) -> str:
         return with_secrets_of(source.location, self._secrets[source.setting] or source.location)
@@ -45,7 +49,7 @@ class Transfers:
         host_error = ""
         if self._side != CONTROLLER:
             files = [{"url": self._url(source), "destination": destination} for source, destination in wanted]
-            result = self._remote.job("cann_download", {"root": root, "files": files, **self._network._asdict()})
+            result = self._remote.job("cann_download", {"root": root, "files": files, **self._network})
             if not result.get("failed"):
                 self.started_afresh &= not result["resumed"]
                 return
@@ -61,9 +65,11 @@ class Transfers:
 
     def _download_here(self, source: Source) -> Source:
         """Once for all hosts: the forks share Ansible's folder for this run, and take turns at a lock."""
+        from ..module_utils._host.download import Download, Network  # slow to import, and most runs need none
+
         path = f"{constants.DEFAULT_LOCAL_TMP}/{source.staged_name}"
         self._remote.say(f"download {source.location} on the controller")
-        Download(self._url(source), path, self._network).fetch(lambda _step: None)
+        Download(self._url(source), path, Network(**self._network)).fetch(lambda _step: None)
         is_custom = source.setting.startswith("packages/")
         copy = describe_custom_file(path, source.name) if is_custom else describe_file(path, source.name, CONTROLLER)
         return replace(copy, location=source.location)

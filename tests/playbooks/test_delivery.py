@@ -1,16 +1,25 @@
 """Packages that the controller sends."""
 
+import hashlib
+import re
+
 import pytest
 
+from tests.harness.host import wait_until
 from tests.playbooks.support import ROOT, home_of, open_folder, working_release
-from tests.standins import release
+from tests.standins import package_name, release
 
 MIB = 1 << 20
 STAGING = f"{ROOT}/.npuops/staging"
-# Notes where each piece starts, and fails past the first one while the file `cut` exists.
+TOOLKIT = package_name("toolkit", "9.0.0")
+# Notes where each write starts. Past 12 MiB it fails while `cut` exists, and hangs once if `stall` does.
 DD = """#!/bin/sh
-echo "$3" >>/var/tmp/pieces
-[ ! -e /var/tmp/cut ] || [ "$3" = seek=0 ] || exit 1
+echo "$3" >>/var/tmp/writes
+if [ -e /var/tmp/cut ] || [ -e /var/tmp/stall ]; then
+    [ "$3" != seek=0 ] || head -c 12M | /usr/bin/dd "$@"
+    if rm /var/tmp/stall; then cat >/dev/null; sleep 60; fi
+    exit 1
+fi
 exec /usr/bin/dd "$@"
 """
 
@@ -22,23 +31,47 @@ def large(tmp_path_factory):
     return {"cann_toolkit_version": "9.0.0", "cann_toolkit_source": folder}
 
 
-def test_a_cut_delivery_resumes_and_a_damaged_part_is_sent_again(new_host, play, large):
-    sound, damaged = hosts = new_host(), new_host()
+def watch_writes(*hosts):
     for host in hosts:
         host.write("/usr/local/bin/dd", DD, 0o755)
+        host.write("/var/tmp/writes", "", 0o666)
+
+
+def starts(host):
+    """In MiB. The last is that of the small ops package."""
+    return [int(word.removeprefix("seek=")) for word in host.read("/var/tmp/writes").split()]
+
+
+def test_a_cut_delivery_resumes_and_a_damaged_part_is_sent_again(new_host, play, large):
+    sound, damaged = hosts = new_host(), new_host()
+    watch_writes(*hosts)
+    for host in hosts:
         host.write("/var/tmp/cut", "")
     assert "could not be written" in play(hosts, ok=False, **large).message
     for host in hosts:
-        host.run("rm /var/tmp/cut /var/tmp/pieces")
+        host.run("rm /var/tmp/cut /var/tmp/writes")
     damaged.run(f"printf damage | /usr/bin/dd of=$(echo {STAGING}/*toolkit*) bs=1M seek=9 conv=notrunc")
     play(hosts, **large)
-    assert sound.read("/var/tmp/pieces").split() == ["seek=32", "seek=0"]
-    assert damaged.read("/var/tmp/pieces").split() == ["seek=32", "seek=0", "seek=0", "seek=32", "seek=0"]
+    assert (starts(sound), starts(damaged)) == ([12, 0], [12, 0, 0, 0])
     assert [working_release(host) for host in hosts] == [home_of("9.0.0")] * 2
 
 
+def test_a_delivery_goes_on_after_a_dropped_connection(host, play, large):
+    watch_writes(host)
+    host.write("/var/tmp/stall", "")
+    run = play.start(host, **large)
+    wait_until(lambda: not host.exists("/var/tmp/stall"), "the delivery to stall")
+    host.drop_connections()
+    assert run.wait().rc == 0, run.output
+    assert starts(host) == [0, 12, 0]
+    facts = run.results[host.name][0]["ansible_facts"]["cann"]
+    checksum = hashlib.sha256((large["cann_toolkit_source"] / TOOLKIT).read_bytes()).hexdigest()
+    assert facts["toolkits"][0]["packages"][TOOLKIT] == checksum
+
+
 def test_delivery_works_with_each_way_to_become(new_host, play, large):
-    password, tty, su, to_user = hosts = [new_host() for _ in range(4)]
+    password, tty, su, sudo, to_user = hosts = [new_host() for _ in range(5)]
+    watch_writes(*hosts)
     password.write("/etc/sudoers.d/alice", "alice ALL=(ALL:ALL) ALL\n", 0o440)
     password.run("chpasswd", input="alice:open sesame")
     su.run("chpasswd", input="root:open sesame")
@@ -50,13 +83,17 @@ def test_delivery_works_with_each_way_to_become(new_host, play, large):
         to_user: {"ansible_become_user": "bob"},
     }
     play(hosts, user="alice", become=True, host_vars=host_vars, **large)
-    assert [working_release(host) for host in hosts] == [home_of("9.0.0")] * 3 + [home_of("9.0.0", "/home/bob/Ascend")]
+    assert [working_release(host) for host in hosts] == [home_of("9.0.0")] * 4 + [home_of("9.0.0", "/home/bob/Ascend")]
+    assert [starts(host) for host in (password, tty, su)] == [[0, 32, 0]] * 3, "pieces"
+    assert [starts(host) for host in (sudo, to_user)] == [[0, 0]] * 2, "one stream"
 
 
 def test_large_files_go_uncompressed_under_the_fastest_cipher_that_is_allowed(host, play, large):
     run = play(host, args=["-vvv"], ansible_ssh_args="-C -o Ciphers=aes128-ctr,aes256-gcm@openssh.com", **large)
     commands = [line for line in run.output.splitlines() if "SSH: EXEC" in line]
-    assert {" -C " in line for line in commands if "dd of=" in line} == {False}
-    assert {" -C " in line for line in commands if "dd of=" not in line} == {True}
-    assert all("Ciphers=aes128-ctr,aes256-gcm" in line for line in commands)
-    assert all("Ciphers=aes256-gcm@openssh.com,aes128-ctr " in line for line in commands if "dd of=" in line)
+    sockets = {re.search(r'ControlPath="?([^ "]+)', line)[1] for line in commands if "dd of=" in line}
+    bulk_login, *_others = (line for line in commands if any(socket in line for socket in sockets))
+    assert len(sockets) == 1
+    assert " -C " not in bulk_login
+    assert "Ciphers=aes256-gcm@openssh.com,aes128-ctr " in bulk_login
+    assert {" -C " in line for line in commands if host.python in line} == {True}

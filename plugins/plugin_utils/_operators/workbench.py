@@ -13,7 +13,7 @@ from ...module_utils._host.files import remove
 from ...module_utils._host.packages import file_sha256
 from ...module_utils._model.errors import CannError
 from ...module_utils._model.operators.settings import OperatorSettings
-from .._delivery import Delivery, uncompressed
+from .._delivery import delivering
 from .._remote import Remote
 
 
@@ -32,8 +32,8 @@ class Workbench:
 
     def send(self, files: dict[str, str]) -> dict[str, Any]:
         """Returns the details that let a step find them."""
-        inbox, delivery = self.ask("open")["inbox"], Delivery(self.remote)
-        with uncompressed(self._action._connection, sum(map(os.path.getsize, files.values()))):
+        inbox = self.ask("open")["inbox"]
+        with delivering(self.remote, sum(map(os.path.getsize, files.values()))) as delivery:
             for name, path in files.items():
                 delivery.send(path, name, f"{inbox}/{name}", 0)
         return {"inbox": inbox, "checksums": {name: file_sha256(path) for name, path in files.items()}}

@@ -50,7 +50,7 @@ class Installer:
         finally:
             remove(scratch)
         if finished.stopped or finished.rc:
-            limit = " (cann_install_timeout)" if finished.stopped and "seconds" in finished.stopped else ""
+            limit = " (cann_install_timeout)" if finished.timed_out else ""
             outcome = f"was stopped: it {finished.stopped}{limit}" if finished.stopped else f"exited {finished.rc}"
             raise CannError(
                 f"The installer {package.source.name} {outcome}.\n{finished.error_lines()}\n"

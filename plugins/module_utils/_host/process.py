@@ -21,6 +21,7 @@ class Finished(NamedTuple):
     rc: int
     output: str  # stdout and stderr together
     stopped: str | None  # why we ended it
+    timed_out: bool
 
     def error_lines(self, count: int = 8) -> str:
         lines = [line.strip()[:400] for line in self.output.splitlines() if line.strip()]
@@ -86,7 +87,7 @@ def run(
         stopped = f"printed over {MAX_OUTPUT_BYTES >> 20} MiB, as a prompt that nobody answers does"
     elif overdue.is_set():
         stopped = f"did not end within {timeout:g} seconds"
-    return Finished(rc, output.decode(errors="replace"), stopped)
+    return Finished(rc, output.decode(errors="replace"), stopped, overdue.is_set())
 
 
 def _collect(pipe: IO[bytes], output: bytearray, leash: IO[bytes], log: str | None) -> None:

@@ -58,6 +58,7 @@ class Session:
     variables: dict[str, str] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)  # of the start-up files
     failure: str | None = None  # why there are no variables
+    timed_out: bool = False
     _traces: dict[str, Trace] = field(default_factory=dict)
 
     def entries(self, name: str) -> list[str]:
@@ -106,7 +107,7 @@ def open_sessions(user: Account, timeout: float) -> list[Session]:
     sessions, limit = [], timeout
     for route in ROUTES:
         sessions.append(open_session(user, shell, route, timeout, limit))
-        if "seconds" in (sessions[-1].failure or ""):
+        if sessions[-1].timed_out:
             limit = max(timeout / 5, 1)  # most routes share the file that hangs
     return sessions
 
@@ -122,6 +123,7 @@ def open_session(user: Account, shell: str, route: Route, timeout: float, limit:
     )
     if not dump:
         session.failure = f"the start-up files {finished.stopped or 'ended or replaced the shell'}"
+        session.timed_out = finished.timed_out
     return session
 
 

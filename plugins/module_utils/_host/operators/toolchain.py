@@ -35,7 +35,7 @@ class Ran:
     def fault(self) -> str | None:
         stopped = self.finished.stopped
         if stopped:
-            return f"{self.program} {stopped}{' (cann_operator_timeout)' if 'seconds' in stopped else ''}"
+            return f"{self.program} {stopped}{' (cann_operator_timeout)' if self.finished.timed_out else ''}"
         return f"{self.program} exited {self.finished.rc}" if self.finished.rc else None
 
     def evidence(self) -> str:

@@ -182,3 +182,13 @@ def test_a_package_named_by_a_browser_or_kept_in_a_folder_with_spaces_installs(h
     run = play(host, cann_toolkit_version="9.0.0", cann_toolkit_source=folder, cann_custom_ops_packages=operators)
     assert run.results[host.name][-1]["msg"]["operators"] == ["customize: AddCustom"]
     assert working_release(host) == home_of("9.0.0")
+
+
+def test_a_library_that_the_ops_installer_takes_from_the_toolkit_is_no_damage(host, play):
+    host.fault("ops", "end", "pause")
+    run = play.start(host, cann_toolkit_version="9.0.0")
+    host.wait_paused()
+    host.run(f"rm {home_of('9.0.0')}/lib64/plugin/opskernel/libfe.so")
+    host.clear_faults()
+    assert run.wait().rc == 0, run.output
+    assert (working_release(host), play(host, cann_toolkit_version="9.0.0").changed) == (home_of("9.0.0"), 0)

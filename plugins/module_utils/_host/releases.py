@@ -50,6 +50,7 @@ class Release:
         elif toolkit:
             point_toolkit_links(toolkit)  # ops may go wherever the links point
             installer.run(package, flags, label, python, set_env=toolkit.set_env)
+            self._forget_replaced_libraries()
         record = ComponentRecord(
             DONE,
             package=package.source.name,
@@ -117,6 +118,15 @@ class Release:
         problems = self.finish({component: ComponentRecord(DONE) for component in components})
         if problems:
             raise CannError(f"CANN {self.version} changed while it was adopted: {problems[0]}. Run the play again.")
+
+    def _forget_replaced_libraries(self) -> None:
+        """What a later installer takes from the toolkit is no damage, or each run would repair both."""
+        state = self.prefix.read_state()
+        record = state.releases[self.version]["toolkit"]
+        kept = [name for name in record.libraries if has_content(f"{self.prefix.root}/{name}")]
+        if kept != record.libraries:
+            record.libraries = kept
+            self.prefix.write_state(state)
 
     def _is_adopted(self, survey: Survey) -> bool:
         record = survey.state.releases.get(self.version, {}).get("toolkit")

@@ -98,9 +98,10 @@ def main() -> None:
     arguments = json.loads(ARGUMENTS)
     sys.meta_path.insert(0, Importer(json.loads(zlib.decompress(binascii.a2b_base64(arguments["code"])))))
     result = importlib.import_module("npuops._host.converge").serve(arguments)
-    print(f"\n{json.dumps(result)}", flush=True)
+    sys.stdout.write(f"\n{json.dumps(result)}\n")
+    sys.stdout.flush()
     os._exit(int(bool(result.get("failed"))))  # freeing each object first takes a tenth of a run with nothing to do
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and not ARGUMENTS.startswith("<<"):  # ansible-test runs the file as it stands
     main()

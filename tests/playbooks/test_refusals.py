@@ -9,7 +9,7 @@ from tests.standins import ARCH, FOREIGN_ARCH, custom_package, release
 
 pytestmark = pytest.mark.xdist_group("refusals")
 TOOLKIT = f"Ascend-cann-toolkit_9.0.0_linux-{ARCH}.run"
-NEW_PYTHON = "#!/bin/sh\necho '[[3, 12, 1], [\"pip\"], null, null]'\n"
+NEW_PYTHON = '#!/bin/sh\ncode=$2; shift 2; exec python3 -c "import sys; sys.version_info = (3, 12, 1)$code" "$@"\n'
 
 
 def run(command):

@@ -35,7 +35,10 @@ def delivering(remote: Remote, size: int) -> Iterator[Delivery]:
 class Delivery:
     def __init__(self, remote: Remote, ssh: list[str] | None) -> None:
         self._remote, self._action = remote, remote.action
-        become = self._become = self._action._connection.become
+        become = self._action._connection.become
+        if become and become.get_option("become_user") == self._action._get_remote_user():
+            become = None  # as in Ansible's own calls
+        self._become = become
         # Only Ansible can answer a prompt for a password.
         self._ssh = ssh if become is None or (become.name == "sudo" and not become.get_option("become_pass")) else None
         # su takes its password from our input, and a connection without pipelining may drop the input.

@@ -70,7 +70,7 @@ def test_a_delivery_goes_on_after_a_dropped_connection(host, play, large):
 
 
 def test_delivery_works_with_each_way_to_become(new_host, play, large):
-    password, tty, su, sudo, to_user = hosts = [new_host() for _ in range(5)]
+    password, tty, su, sudo, to_user, to_self = hosts = [new_host() for _ in range(6)]
     watch_writes(*hosts)
     password.write("/etc/sudoers.d/alice", "alice ALL=(ALL:ALL) ALL\n", 0o440)
     password.run("chpasswd", input="alice:open sesame")
@@ -81,11 +81,13 @@ def test_delivery_works_with_each_way_to_become(new_host, play, large):
         tty: {"ansible_pipelining": False},
         su: {"ansible_become_method": "su", "ansible_become_password": "open sesame"},
         to_user: {"ansible_become_user": "bob"},
+        to_self: {"ansible_user": "bob", "ansible_become_user": "bob"},
     }
     play(hosts, user="alice", become=True, host_vars=host_vars, **large)
-    assert [working_release(host) for host in hosts] == [home_of("9.0.0")] * 4 + [home_of("9.0.0", "/home/bob/Ascend")]
+    homes = [home_of("9.0.0")] * 4 + [home_of("9.0.0", "/home/bob/Ascend")] * 2
+    assert [working_release(host) for host in hosts] == homes
     assert [starts(host) for host in (password, tty, su)] == [[0, 32, 0]] * 3, "pieces"
-    assert [starts(host) for host in (sudo, to_user)] == [[0, 0]] * 2, "one stream"
+    assert [starts(host) for host in (sudo, to_user, to_self)] == [[0, 0]] * 3, "one stream"
 
 
 def test_large_files_go_uncompressed_under_the_fastest_cipher_that_is_allowed(host, play, large):

@@ -39,11 +39,13 @@ def checksum_if_sound(source: Source) -> str | None:
 
 def _once(kind: str, path: str, inspect: Callable[[], Any]) -> Any:
     name, key = digest_of(kind, path)[:32], [_CACHE_FORMAT, stamp_of(path)]
-    cache = os.path.expanduser(f"{constants.ANSIBLE_HOME}/npuops.cann/{name}.json")
-    with locked(f"{constants.DEFAULT_LOCAL_TMP}/{name}.lock", lambda _step: None):
-        entry = json.loads(read_text(cache) or "{}")
+    lasting = os.path.expanduser(f"{constants.ANSIBLE_HOME}/npuops.cann/{name}.json")
+    for_this_run = f"{constants.DEFAULT_LOCAL_TMP}/{name}.json"
+    with locked(f"{for_this_run}.lock", lambda _step: None):
+        entry = json.loads(read_text(for_this_run) or read_text(lasting) or "{}")
         if entry.get("key") != key:
             entry = {"key": key, "value": inspect()}
+            write_text(for_this_run, json.dumps(entry))
             with contextlib.suppress(OSError):  # a read-only home only costs time
-                write_text(cache, json.dumps(entry))
+                write_text(lasting, json.dumps(entry))
     return entry["value"]

@@ -73,8 +73,8 @@ class Delivery:
 
     def _size_of(self, destination: str) -> int:
         """Asking through Ansible also opens the connection."""
-        answer = self._action._low_level_execute_command(f"stat -c size=%s {shlex.quote(destination)}")
-        size = re.search(r"size=(\d+)", answer["stdout"])
+        answer = self._action._low_level_execute_command(f"stat -c npuops-size=%s {shlex.quote(destination)}")
+        size = re.search(r"npuops-size=(\d+)", answer["stdout"])
         return int(size[1]) if size else 0
 
     def _as_becoming(self, command: str) -> str:

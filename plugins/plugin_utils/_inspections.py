@@ -12,17 +12,17 @@ from typing import Any
 from ansible import constants
 
 from ..module_utils._host.files import read_text, stamp_of, write_text
-from ..module_utils._host.jobs import locked
 from ..module_utils._host.packages import RELEASE_LIMITS, inspect_custom, inspect_package
 from ..module_utils._model.errors import CannError
 from ..module_utils._model.payload import CustomPackage
 from ..module_utils._model.sources import Source, digest_of
+from ._once import once
 
 _CACHE_FORMAT = 2
 
 
 def custom_package(path: str, name: str) -> CustomPackage:
-    return CustomPackage(**_once("custom", path, lambda: asdict(inspect_custom(path, name))))
+    return CustomPackage(**_cached("custom", path, lambda: asdict(inspect_custom(path, name))))
 
 
 def checksum_if_sound(source: Source) -> str | None:
@@ -34,18 +34,20 @@ def checksum_if_sound(source: Source) -> str | None:
         except CannError:
             return None
 
-    return _once("release", source.path, inspect)
+    return _cached("release", source.path, inspect)
 
 
-def _once(kind: str, path: str, inspect: Callable[[], Any]) -> Any:
-    name, key = digest_of(kind, path)[:32], [_CACHE_FORMAT, stamp_of(path)]
-    lasting = os.path.expanduser(f"{constants.ANSIBLE_HOME}/npuops.cann/{name}.json")
-    for_this_run = f"{constants.DEFAULT_LOCAL_TMP}/{name}.json"
-    with locked(f"{for_this_run}.lock", lambda _step: None):
-        entry = json.loads(read_text(for_this_run) or read_text(lasting) or "{}")
-        if entry.get("key") != key:
-            entry = {"key": key, "value": inspect()}
-            write_text(for_this_run, json.dumps(entry))
-            with contextlib.suppress(OSError):  # a read-only home only costs time
-                write_text(lasting, json.dumps(entry))
+def _cached(kind: str, path: str, inspect: Callable[[], Any]) -> Any:
+    cache = os.path.expanduser(f"{constants.ANSIBLE_HOME}/npuops.cann/{digest_of(kind, path)[:32]}.json")
+    key = [_CACHE_FORMAT, stamp_of(path)]
+
+    def renew() -> dict[str, Any]:
+        entry = {"key": key, "value": inspect()}
+        with contextlib.suppress(OSError):  # a read-only home only costs time
+            write_text(cache, json.dumps(entry))
+        return entry
+
+    entry = json.loads(read_text(cache) or "{}")
+    if entry.get("key") != key:
+        entry = once(digest_of(cache, key), renew)
     return entry["value"]

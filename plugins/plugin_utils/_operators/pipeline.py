@@ -20,12 +20,12 @@ from ...module_utils._model.operators.projects import OPS_TREE, Project, operato
 from ...module_utils._model.operators.settings import read_operator_settings
 from ...module_utils._model.payload import CustomPackage
 from ...module_utils._model.sources import digest_of
+from .._once import once, recall, scratch_path
 from .._request import describe_custom_file
 from .._variables import CONVERGE_ROLES, controller_path, read_variables
 from .bundles import Bundle, digest_of_bundle, pack
 from .cases import Cases
 from .documents import read_json
-from .once import once, recall, scratch_path
 from .sources import add_generated, list_sources, read_project
 from .workbench import Workbench
 

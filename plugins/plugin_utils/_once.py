@@ -8,12 +8,12 @@ from typing import Any
 
 from ansible import constants
 
-from ...module_utils._host.files import read_text, write_text
-from ...module_utils._host.jobs import locked
+from ..module_utils._host.files import read_text, write_text
+from ..module_utils._host.jobs import locked
 
 
 def scratch_path(name: str) -> str:
-    return f"{constants.DEFAULT_LOCAL_TMP}/cann-operator-{name}"
+    return f"{constants.DEFAULT_LOCAL_TMP}/cann-{name}"
 
 
 def once(token: str, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:

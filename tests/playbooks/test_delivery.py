@@ -94,8 +94,11 @@ def test_large_files_go_uncompressed_under_the_fastest_cipher_that_is_allowed(ho
     run = play(host, args=["-vvv"], ansible_ssh_args="-C -o Ciphers=aes128-ctr,aes256-gcm@openssh.com", **large)
     commands = [line for line in run.output.splitlines() if "SSH: EXEC" in line]
     sockets = {re.search(r'ControlPath="?([^ "]+)', line)[1] for line in commands if "dd of=" in line}
-    bulk_login, *_others = (line for line in commands if any(socket in line for socket in sockets))
-    assert len(sockets) == 1
-    assert " -C " not in bulk_login
-    assert "Ciphers=aes256-gcm@openssh.com,aes128-ctr " in bulk_login
-    assert {" -C " in line for line in commands if host.python in line} == {True}
+    (bulk,) = sockets
+    assert {" -C " in line for line in commands if bulk in line} == {False}
+    assert {" -C " in line for line in commands if bulk not in line} == {True}
+    # The stream only joins the connection that Ansible opened, and cannot log in.
+    may_log_in = [line for line in commands if "ProxyCommand=false" not in line]
+    assert len(commands) - len(may_log_in) == 1
+    assert all("Ciphers=aes128-ctr,aes256-gcm" in line for line in may_log_in)
+    assert {"Ciphers=aes256-gcm@openssh.com,aes128-ctr " in line for line in may_log_in if bulk in line} == {True}

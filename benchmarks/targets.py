@@ -8,10 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from tests.harness import Host
+from tests.playbooks.support import roles
 
 from .bench import MIB, TEXTBOOK, Bench, Row, faster, one_task, plain_ssh, within
-
-ROLES = [f"npuops.cann.cann_{name}" for name in ("toolkit", "custom_ops", "environment")]
 
 
 def nothing_to_do(bench: Bench) -> Iterator[Row]:
@@ -30,8 +29,8 @@ def nothing_to_do(bench: Bench) -> Iterator[Row]:
                 ours, textbook, limit = bench.medians(*(partial(bench.seconds, *p, env=env, **listed) for p in plays))
                 yield faster(f"{work}, {name}", ours, "textbook", textbook, 6)
                 yield within("The same", ours, "a one-task play", limit)
-            plays[0] = managed, [{"hosts": "all", "gather_facts": False, "roles": ROLES}]
-            ours, limit = bench.medians(*(partial(bench.seconds, *p, **listed) for p in (plays[0], plays[2])))
+            as_roles = managed, roles("toolkit", "custom_ops", "environment")
+            ours, limit = bench.medians(*(partial(bench.seconds, *p, **listed) for p in (as_roles, plays[2])))
             yield within("The same, as three roles", ours, "a one-task play", limit)
 
 

@@ -13,7 +13,7 @@ from .._model.releases import PYTHON_MODULES
 from .accounts import Account, account_to_run, expand_home
 from .process import Finished, find_program, run
 
-# Finds modules without importing them: scipy and torch take seconds. Even json would double its time.
+# Finds modules without importing them: scipy and torch take seconds. Even importing json would show.
 _PROBE = """
 import importlib.util, os, sys
 def origin(name):

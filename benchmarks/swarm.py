@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from tests.harness import Host, Network
 from tests.harness.host import wait_until
 
-from .bench import MIB, Bench, Row, faster, within
+from .bench import INSTALLER_STARTED, MIB, Bench, Row, faster, stop_at_installer, within
 
 LINK_MEGABITS = 80  # the hosts' links are ten times as fast
 PACKAGE_BYTES = 256 * MIB
@@ -28,10 +29,9 @@ def deliver(bench: Bench, count: int, delivery: str, *, kill_first: bool = False
         nodes = [network.node(10 * LINK_MEGABITS) for _ in range(count)]
         hosts = [stack.enter_context(Host(node=node, storage=bench.folder)) for node in nodes]
         for host in hosts:
-            host.fault("toolkit", "start", "pause")
+            stop_at_installer(host)
         started = time.monotonic()
-        forks = [f"--forks={count}"]  # a paused host keeps its fork
-        run = bench.play.start(hosts, args=forks, cann_delivery=delivery, cann_toolkit_components=["toolkit"])
+        run = bench.play.start(hosts, cann_delivery=delivery, cann_toolkit_components=["toolkit"])
         stack.callback(run.kill)
         if kill_first:
             wait_until(lambda: max(node.sent_bytes for node in nodes) > PACKAGE_BYTES / 2, "half a copy", 600)
@@ -39,7 +39,7 @@ def deliver(bench: Bench, count: int, delivery: str, *, kill_first: bool = False
             first.node.run("ip link set eth0 down")
             hosts.remove(first)
         for host in hosts:
-            host.wait_paused(3600)
+            wait_until(partial(host.exists, INSTALLER_STARTED), f"the installer on {host.name}", 1800)
         return Measured(time.monotonic() - started, bench.play.node.sent_bytes / PACKAGE_BYTES)
 
 

@@ -28,8 +28,11 @@ options:
     description: The id of a process. Nothing listens after it has ended.
     type: int
     required: true
-  seeds:
-    description: The peers that have the file. With none, this host has it already.
+  arriving_bytes:
+    description: The size of a file that the controller is about to send. The host then passes it on as it arrives.
+    type: int
+  sources:
+    description: The peers that offer the file. With none, this host has it already, or gets it from the controller.
     type: list
     elements: str
     default: []
@@ -63,13 +66,16 @@ from ..module_utils._base.module import answer
 from ..module_utils._base.pure.errors import CannError
 from ..module_utils._swarm.aria2 import Share
 from ..module_utils._swarm.pure.bittorrent import read_peer
-from ..module_utils._swarm.sharing import fetch, seed
+from ..module_utils._swarm.sharing import FETCH_SECONDS, STALL_SECONDS, fetch, relay, seed
 
 
 def share_file(params: dict[str, Any]) -> dict[str, Any]:
     share = Share(b64decode(params["torrent"]), *read_peer(params["peer"]), params["session"])
-    if params["seeds"]:
-        fetch(share, params["path"], *([read_peer(peer) for peer in params[name]] for name in ("seeds", "others")))
+    if params["arriving_bytes"]:
+        relay(share, params["path"], params["arriving_bytes"])
+        return {}
+    if params["sources"]:
+        fetch(share, params["path"], *([read_peer(peer) for peer in params[name]] for name in ("sources", "others")))
     try:
         seed(share, params["path"])
     except CannError as error:
@@ -84,11 +90,12 @@ def main() -> None:
             "torrent": {"type": "str", "required": True, "no_log": True},
             "peer": {"type": "str", "required": True},
             "session": {"type": "int", "required": True},
-            "seeds": {"type": "list", "elements": "str", "default": []},
+            "arriving_bytes": {"type": "int"},
+            "sources": {"type": "list", "elements": "str", "default": []},
             "others": {"type": "list", "elements": "str", "default": []},
         }
     )
-    answer(module, lambda: share_file(module.params))
+    answer(module, lambda: share_file(module.params), FETCH_SECONDS + 10 * STALL_SECONDS)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ import time
 from typing import Any, Callable
 
 from .deletion import delete
+from .detaching import detach
 from .files import list_folder, read_text
 from .locks import try_lock
 from .pure.errors import CancelledError
@@ -124,14 +125,23 @@ class Job:
             os.write(own, _NO_ORDER)
             Progress(own)("starting")
             followers = os.open(self._path, os.O_RDWR)
-            if os.fork() == 0:
-                _work_detached(work, own, self._confirm_seconds, interruptible=self._interruptible)
+            detach(lambda: self._work(work, own))
         except OSError as error:
             delete(self._path)
             raise OSError(error.errno, error.strerror, self._folder) from None
         finally:
             os.close(own)
         return followers
+
+    def _work(self, work: Callable[[Progress], dict[str, Any]], status: int) -> None:
+        progress = Progress(status, self._confirm_seconds)
+        if self._interruptible:
+            _interrupt_when_cancelled(progress)
+        try:
+            _write_status(status, {"result": work(progress)})
+        except Exception as error:
+            os.ftruncate(status, STATUS_BYTES)
+            _write_status(status, {"result": failure(error)})
 
     def _forget_dead_jobs(self) -> None:
         for name in list_folder(self._folder):
@@ -164,27 +174,6 @@ def _killed(status: dict[str, Any]) -> dict[str, Any]:
     cause = "The run on the host was killed" if status.get("boot") == boot_id() else "The host restarted"
     message = f"{cause} during this step: {status.get('step')}. Run again to finish it."
     return {"failed": True, "changed": True, "msg": message}
-
-
-def _work_detached(
-    work: Callable[[Progress], dict[str, Any]], status: int, confirm_seconds: float, *, interruptible: bool
-) -> None:
-    try:
-        os.setsid()
-        os.chdir("/")
-        nothing = os.open(os.devnull, os.O_RDWR)
-        for stream in (0, 1, 2):
-            os.dup2(nothing, stream)
-        progress = Progress(status, confirm_seconds)
-        if interruptible:
-            _interrupt_when_cancelled(progress)
-        try:
-            _write_status(status, {"result": work(progress)})
-        except Exception as error:
-            os.ftruncate(status, STATUS_BYTES)
-            _write_status(status, {"result": failure(error)})
-    finally:
-        os._exit(0)  # Ansible's own clean-up belongs to the parent
 
 
 def _interrupt_when_cancelled(progress: Progress) -> None:

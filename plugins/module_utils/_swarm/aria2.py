@@ -23,6 +23,7 @@ _OPTIONS = (
     "--bt-enable-lpd=false",
     "--enable-peer-exchange=false",
     "--file-allocation=none",
+    "--allow-overwrite",
     "--auto-save-interval=0",
     "--quiet",
 )
@@ -56,7 +57,10 @@ def start(share: Share, data: IO[bytes], options: list[str]) -> subprocess.Popen
         )
 
 
-def stop(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is None:
+def stop(process: subprocess.Popen[bytes], after: float = 0) -> None:
+    """End aria2, unless it ends by itself within `after` seconds."""
+    try:
+        process.wait(after)
+    except subprocess.TimeoutExpired:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

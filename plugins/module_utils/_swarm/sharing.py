@@ -3,42 +3,40 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import os
 import shutil
 import socket
-import subprocess
 import tempfile
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from typing import Any, Iterator, Sequence
+from typing import IO, Callable, Sequence
 
+from .._base.detaching import detach
+from .._base.locks import is_locked, locked
 from .._base.pure.errors import CannError
-from . import aria2
+from . import aria2, loopback
 from .aria2 import Share
-from .pure.bittorrent import tracker_answer
+from .pure.bittorrent import with_web_seed
 
-FETCH_SECONDS = 1500
+FETCH_SECONDS = 24 * 3600  # as long as the controller's link may need; a fetch that stalls ends much sooner
 STALL_SECONDS = 15
 CONNECT_SECONDS = 3
-_SEEDS_TRIED = 8
+HANDOVER_SECONDS = 3  # for the other hosts to get a relay's last pieces
+_SOURCES_TRIED = 8
 
 
-def fetch(share: Share, path: str, seeds: Sequence[tuple[str, int]], others: Sequence[tuple[str, int]]) -> None:
-    """Create `path` from hosts that have the file (`seeds`), and from those that are getting it too."""
-    with ThreadPoolExecutor(_SEEDS_TRIED) as pool:
-        if not any(pool.map(_accepts, seeds[-_SEEDS_TRIED:])):
+def fetch(share: Share, path: str, sources: Sequence[tuple[str, int]], others: Sequence[tuple[str, int]]) -> None:
+    """Create `path` from hosts that seed or relay the file (`sources`), and from those that are getting it too."""
+    with ThreadPoolExecutor(_SOURCES_TRIED) as pool:
+        if not any(pool.map(_accepts, sources[-_SOURCES_TRIED:])):
             raise CannError("it cannot connect to the hosts that have them. Open cann_swarm_port and the next ports")
     _require_free_port(share)
-    with tempfile.TemporaryFile(dir=os.path.dirname(path)) as data:
-        os.fchmod(data.fileno(), 0o666)  # it has no name, so only the holders of its descriptor can reach it
-        with _tracker([*seeds, *others]) as url:
+    with _file_for_aria2(path) as data:
+        with loopback.tracker([*sources, *others]) as url:
             options = [f"--bt-tracker={url}", "--bt-tracker-interval=1", f"--bt-stop-timeout={STALL_SECONDS}"]
-            process = aria2.start(share, data, [*options, "--seed-time=0", "--allow-overwrite"])
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(FETCH_SECONDS)
-            aria2.stop(process)
+            process = aria2.start(share, data, [*options, "--seed-time=0"])
+            aria2.stop(process, after=FETCH_SECONDS)
         if process.returncode != 0:
             raise CannError("the hosts that had them stopped sending")
         # A copy, since nothing that aria2 could write may be verified and then run by root.
@@ -46,16 +44,50 @@ def fetch(share: Share, path: str, seeds: Sequence[tuple[str, int]], others: Seq
             shutil.copyfileobj(data, copy, 1 << 20)
 
 
+def relay(share: Share, path: str, size: int) -> None:
+    """Offer a file while the controller is still writing it. Return once other hosts can connect."""
+
+    def pass_on() -> None:
+        with loopback.web_seed(arriving, size) as url:
+            own = share._replace(torrent=with_web_seed(share.torrent, url))
+            process = aria2.start(own, data, ["--seed-ratio=0", "--split=1", "--max-tries=0"])
+            while process.poll() is None and os.fstat(arriving.fileno()).st_size < size:
+                time.sleep(0.1)
+            aria2.stop(process, after=HANDOVER_SECONDS)
+        while _accepts((share.address, share.port)):  # a killed process keeps its port for a moment
+            time.sleep(0.02)
+
+    _require_free_port(share)
+    with open(os.open(path, os.O_RDONLY | os.O_CREAT, 0o600), "rb") as arriving, _file_for_aria2(path) as data:
+        fcntl.flock(arriving, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        detach(pass_on)
+    _require_listening(share, lambda: is_locked(path))
+
+
 def seed(share: Share, path: str) -> None:
     """Offer a complete file, also after it is deleted. Return once other hosts can connect."""
-    _require_free_port(share)
+    with locked(path, lambda _step: None, STALL_SECONDS):  # until its relay has given up the port and its own copy
+        _require_free_port(share)
     with open(path, "rb") as data:
         os.fchmod(data.fileno(), 0o644)  # its folder stays closed
         process = aria2.start(share, data, ["--bt-seed-unverified", "--seed-ratio=0"])
+    try:
+        _require_listening(share, lambda: process.poll() is None)
+    except CannError:
+        aria2.stop(process)
+        raise
+
+
+def _file_for_aria2(beside: str) -> IO[bytes]:
+    data = tempfile.TemporaryFile(dir=os.path.dirname(beside))  # noqa: SIM115
+    os.fchmod(data.fileno(), 0o666)  # it has no name, so only the holders of its descriptor can reach it
+    return data
+
+
+def _require_listening(share: Share, is_running: Callable[[], bool]) -> None:
     deadline = time.monotonic() + STALL_SECONDS
     while not _accepts((share.address, share.port)):
-        if process.poll() is not None or time.monotonic() > deadline:
-            aria2.stop(process)
+        if not is_running() or time.monotonic() > deadline:
             raise CannError("aria2 did not start. Check that `aria2c --version` lists BitTorrent")
         time.sleep(0.02)
 
@@ -76,25 +108,3 @@ def _accepts(peer: tuple[str, int]) -> bool:
     with contextlib.suppress(OSError), socket.create_connection(peer, CONNECT_SECONDS):
         return True
     return False
-
-
-@contextlib.contextmanager
-def _tracker(peers: Sequence[tuple[str, int]]) -> Iterator[str]:
-    """Serve the peers on loopback, since aria2 takes them only from a tracker. Give its URL."""
-    answer = tracker_answer(peers)
-
-    class Handler(BaseHTTPRequestHandler):
-        timeout = CONNECT_SECONDS
-
-        def do_GET(self) -> None:
-            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(answer), answer))
-
-        def log_message(self, *_arguments: Any) -> None:
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/announce"
-        finally:
-            server.shutdown()

@@ -50,12 +50,11 @@ class Carrier:
     def _member(self) -> Member | None:
         """Join the swarm, at the first file that can be shared."""
         registry = Registry(self._remote.action)
-        registry.open()
         try:
             with fast_connection(self._remote) as ssh:
                 if not ssh:
                     raise CannError("it needs Ansible's own ssh connection, and a second login")
-                session = open_session(ssh, str(registry.members_file))
+                session = open_session(ssh, str(registry.busy_folder))
         except CannError as error:
             self._warn(str(error))
             return None

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import secrets
+import time
 from base64 import b64encode
 from collections.abc import Callable
-from typing import Any
+from typing import IO, Any
 
 from ...module_utils._swarm.pure.bittorrent import make_torrent
 from .._once import once
 from .._remote import Remote
 from .parcel import Parcel, send_directly
-from .registry import Registry
+from .registry import FETCHING, RELAYING, SEEDING, Registry
 from .session import Session
 
 _TRIES = 2  # the second is for a first host that died
@@ -30,31 +32,49 @@ class Member:
         peer = registry.join(file, self._session.address, self._first_port)
         torrent = once(f"torrent-{file}", lambda: _describe(parcel.path))
         arguments = {"path": parcel.destination, "peer": peer, "session": self._session.pid, **torrent}
-        tried: set[str] = set()
-        for _try in range(_TRIES):
-            seeds, others = registry.peers(file)
-            if set(seeds) <= tried:  # only then does a host wait for the controller's delivery to another
-                with registry.turn_to_send(file):
-                    seeds, others = registry.peers(file)
-                    if set(seeds) <= tried:
-                        send_directly(self._remote, [parcel])
-                        self._share(file, arguments)
-                        return
+        tried: dict[str, str] = {}
+        problem, failures = None, 0
+        while failures < _TRIES:
+            turn = registry.take_turn_to_send(file)
+            with turn or contextlib.nullcontext():
+                states = registry.states(file)
+                sources = {each: state for each, state in states.items() if state != FETCHING}
+                untried = {state for each, state in sources.items() if tried.get(each) != state}
+                if turn and not untried:
+                    self._receive_and_share(parcel, arguments, turn)
+                    break
+            if not untried:  # the delivery to another host has limits of its own
+                time.sleep(0.05)
+                continue
             self._remote.say(f"get {parcel.name} from other hosts")
-            if self._share(file, {**arguments, "seeds": seeds, "others": [each for each in others if each != peer]}):
+            others = [each for each in states if each not in sources and each != peer]
+            problem = self._share(file, {**arguments, "sources": list(sources), "others": others}, SEEDING)
+            if not problem:
                 return
-            tried.update(seeds)
-        send_directly(self._remote, [parcel])
-
-    def _share(self, file: str, arguments: dict[str, Any]) -> bool:
-        """Return whether the host has the file now."""
-        result = self._remote.module("cann_swarm", arguments)
-        problem = result["msg"] if result.get("failed") else result.get("not_seeding")
+            tried = sources
+            failures += SEEDING in untried  # a relay also stops when the controller's link does
+        else:
+            send_directly(self._remote, [parcel])
         if problem:
             self._warn(problem)
+
+    def _receive_and_share(self, parcel: Parcel, arguments: dict[str, Any], turn: IO[bytes]) -> None:
+        """Get the file from the controller. If that stalls, another host may have the turn."""
+        self._share(parcel.sha256, {**arguments, "arriving_bytes": parcel.size}, RELAYING)
+        send_directly(self._remote, [parcel], paused=turn.close)
+        if problem := self._share(parcel.sha256, arguments, SEEDING):
+            self._warn(problem)
+
+    def _share(self, file: str, arguments: dict[str, Any], state: str) -> str | None:
+        """Call the host, which is then in `state`. Return why that failed."""
+        result = self._remote.module("cann_swarm", arguments)
+        if result.get("failed"):
+            return result["msg"]
+        if result.get("not_seeding"):
+            self._warn(result["not_seeding"])
         else:
-            self._registry.add_seed(file, arguments["peer"])
-        return not result.get("failed")
+            self._registry.set_state(file, arguments["peer"], state)
+        return None
 
 
 def _describe(path: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from .._remote import Remote
@@ -18,7 +19,7 @@ class Parcel(NamedTuple):
     shareable: bool  # hosts may pass it on among themselves
 
 
-def send_directly(remote: Remote, parcels: list[Parcel]) -> None:
+def send_directly(remote: Remote, parcels: list[Parcel], paused: Callable[[], object] = bool) -> None:
     with delivering(remote, sum(parcel.size - parcel.stored_bytes for parcel in parcels)) as delivery:
         for parcel in parcels:
-            delivery.send(parcel.path, parcel.name, parcel.destination, parcel.stored_bytes)
+            delivery.send(parcel.path, parcel.name, parcel.destination, parcel.stored_bytes, paused)

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ansible.plugins.action import ActionBase
 
-from ...module_utils._base.files import list_folder, read_text
-from ...module_utils._base.locks import locked
+from ...module_utils._base.files import list_folder, read_text, write_text
+from ...module_utils._base.locks import locked, try_lock
 from ...module_utils._base.pure.text import digest_of
 from .._once import scratch_path
 
-_SENDING_SECONDS = 7 * 24 * 3600  # the fork that sends has limits of its own
+# A host gets a file from others, or passes it on as it arrives from the controller, or has all of it.
+FETCHING, RELAYING, SEEDING = "fetching", "relaying", "seeding"
 
 
 class Registry:
@@ -26,49 +27,49 @@ class Registry:
         task = action._task
         self.key = digest_of(task.get_play()._uuid, task.get_path())[:16]
         self._folder = Path(scratch_path(f"swarm-{self.key}"))
-        self.members_file = self._folder / "members.json"  # hosts listen only while it exists
+        self._members_file = self._folder / "members.json"
+        self.busy_folder = self._folder / "busy"  # it names the hosts that are in the task, and ends with the swarm
 
     @contextlib.contextmanager
     def attending(self, host: str, all_hosts: list[str]) -> Iterator[None]:
         """Surround a host's task, whatever its delivery. The last host to leave ends the swarm."""
-        done = self._folder / "done"
-        (done / digest_of(host)).unlink(missing_ok=True)
+        busy, done = self.busy_folder / digest_of(host), self._folder / "done" / digest_of(host)
+        shutil.rmtree(done, ignore_errors=True)
+        busy.mkdir(parents=True, exist_ok=True)
         try:
             yield
         finally:
             done.mkdir(parents=True, exist_ok=True)
-            (done / digest_of(host)).touch()
-            if self.members_file.exists() and {*map(digest_of, all_hosts)} <= {*list_folder(str(done))}:
+            shutil.rmtree(busy, ignore_errors=True)
+            if self._members_file.exists() and {*map(digest_of, all_hosts)} <= {*list_folder(str(done.parent))}:
                 shutil.rmtree(self._folder, ignore_errors=True)
-
-    def open(self) -> None:
-        with self._members():
-            pass
 
     def join(self, file: str, address: str, first_port: int) -> str:
         """Return this host's own address and port for a file. Hosts may have one address, and so never one port."""
         with self._members() as members:
             taken = {peer for peers in members.values() for peer in peers}
             peer = next(peer for n in range(len(taken) + 1) if (peer := f"{address}:{first_port + n}") not in taken)
-            members.setdefault(file, {})[peer] = False
+            members.setdefault(file, {})[peer] = FETCHING
         return peer
 
-    def add_seed(self, file: str, peer: str) -> None:
+    def set_state(self, file: str, peer: str, state: str) -> None:
         with self._members() as members:
-            members[file][peer] = True
+            members[file][peer] = state
 
-    def peers(self, file: str) -> tuple[list[str], list[str]]:
-        """Return those that have the file, and those that are getting it."""
-        with self._members() as members:
-            peers = members[file]
-        return [peer for peer in peers if peers[peer]], [peer for peer in peers if not peers[peer]]
+    def states(self, file: str) -> dict[str, str]:
+        return json.loads(read_text(os.fspath(self._members_file)) or "{}").get(file, {})
 
-    def turn_to_send(self, file: str) -> AbstractContextManager[None]:
-        return locked(f"{self._folder}/{file}.lock", lambda _step: None, _SENDING_SECONDS)
+    def take_turn_to_send(self, file: str) -> IO[bytes] | None:
+        """Return None while the controller sends the file to another host. The turn lasts until it is closed."""
+        turn = open(self._folder / f"{file}.lock", "wb")  # noqa: SIM115
+        if try_lock(turn.fileno(), fcntl.LOCK_EX):
+            return turn
+        turn.close()
+        return None
 
     @contextlib.contextmanager
     def _members(self) -> Iterator[dict[str, Any]]:
-        with locked(f"{self.members_file}.lock", lambda _step: None):
-            members = json.loads(read_text(os.fspath(self.members_file)) or "{}")
+        with locked(f"{self._members_file}.lock", lambda _step: None):
+            members = json.loads(read_text(os.fspath(self._members_file)) or "{}")
             yield members
-            self.members_file.write_text(json.dumps(members))
+            write_text(os.fspath(self._members_file), json.dumps(members))

@@ -23,6 +23,7 @@ from .connection import BULK_BYTES, fast_connection, passes_input
 
 MIB = 1 << 20
 PIECE_BYTES = 32 * MIB  # held in memory, once per fork
+PAUSE_SECONDS = 15
 STALL_SECONDS = 120
 
 
@@ -48,12 +49,15 @@ class Delivery:
             or ((become is None or become.name == "sudo") and passes_input(connection))
         )
 
-    def send(self, path: str, name: str, destination: str, staged_bytes: int) -> None:
+    def send(
+        self, path: str, name: str, destination: str, staged_bytes: int, paused: Callable[[], object] = bool
+    ) -> None:
+        """`paused` is called while nothing has been sent for PAUSE_SECONDS."""
         with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
             report = partial(self._report, name, size)
             if self._ssh and size - staged_bytes >= BULK_BYTES:
-                staged_bytes = self._stream(self._ssh, file, destination, report)
+                staged_bytes = self._stream(self._ssh, file, destination, report, paused)
                 if staged_bytes == size:
                     return
             for offset in range(staged_bytes // MIB * MIB, size, PIECE_BYTES):
@@ -63,14 +67,21 @@ class Delivery:
                     raise CannError(f"{name} could not be written to {destination}: {done['stderr'] or done['stdout']}")
                 report(offset + len(piece))
 
-    def _stream(self, ssh: list[str], file: IO[bytes], destination: str, report: Callable[[int], None]) -> int:
+    def _stream(
+        self,
+        ssh: list[str],
+        file: IO[bytes],
+        destination: str,
+        report: Callable[[int], None],
+        paused: Callable[[], object],
+    ) -> int:
         """ssh reads the file itself, for as long as each try gets further. Returns how much has arrived."""
         before = -1
         while (arrived := self._remote.reconnecting(partial(self._size_of, destination))) > before:
             before = arrived
             command = [*ssh, self._as_becoming(_write_at(destination, file.seek(arrived // MIB * MIB)))]
             Display().vvv(f"SSH: EXEC {shlex.join(command)}", host=self._remote.host)
-            if _feed(command, file, report) == 0:
+            if _feed(command, file, report, paused) == 0:
                 return file.tell()
         return arrived
 
@@ -104,7 +115,7 @@ class Delivery:
         self._remote.progress(f"deliver {name} ({format_size(sent)} of {format_size(size)})")
 
 
-def _feed(command: list[str], file: IO[bytes], report: Callable[[int], None]) -> int:
+def _feed(command: list[str], file: IO[bytes], report: Callable[[int], None], paused: Callable[[], object]) -> int:
     """The command moves our position in the file. Its errors are left for the pieces to meet again, and to tell."""
     sender = subprocess.Popen(command, stdin=file, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
@@ -114,6 +125,8 @@ def _feed(command: list[str], file: IO[bytes], report: Callable[[int], None]) ->
                 return sender.wait(1)
             if file.tell() != position:
                 position, since = file.tell(), time.monotonic()
+            elif time.monotonic() - since > PAUSE_SECONDS:
+                paused()
             report(position)
         return 1
     finally:

@@ -15,6 +15,11 @@ def make_torrent(file: IO[bytes], name: str) -> bytes:
     return _encode({"info": info})
 
 
+def with_web_seed(torrent: bytes, url: str) -> bytes:
+    """Add a URL that has the file (BEP 19). It stays the same torrent, and the URL stays out of the process list."""
+    return torrent[:-1] + _encode({"url-list": url})[1:]
+
+
 def read_peer(text: str) -> tuple[str, int]:
     address, _colon, port = text.rpartition(":")
     return address, int(port)

@@ -93,16 +93,17 @@ class Remote:
     def job(self, name: str, arguments: dict[str, Any], step_seconds: float = STEP_SECONDS) -> dict[str, Any]:
         """Call a module that detaches its work, and again until that work has a result."""
         call: dict[str, Any] = {"name": uuid.uuid4().hex, "confirm_seconds": self._confirm_seconds}
-        step, since = None, time.monotonic()
+        since = time.monotonic()
         try:
             while "running" in (result := self.module(name, {**arguments, "job": call})):
-                call = {**call, "folder": result["job_folder"], "order": CONFIRM if result["asks"] else None}
-                if result["running"] != step:
-                    step, since = result["running"], time.monotonic()
+                step, order = result["running"], CONFIRM if result["asks"] else None
+                if step != call.get("step"):
+                    since = time.monotonic()
                 elif time.monotonic() - since > step_seconds:
                     raise CannError(f"This step has not ended in {step_seconds:g} seconds: {step}. Check the host.")
+                call = {**call, "folder": result["job_folder"], "step": step, "order": order}
                 if not result["asks"]:
-                    self.say(result["running"])
+                    self.say(step)
         except AnsibleConnectionFailure:
             raise
         except BaseException:  # Ctrl-C, or the task's timeout

@@ -26,6 +26,7 @@ from .results import failure
 
 STATUS_BYTES = 16 << 10  # taken at the start, so that a full disk can still be reported
 PROGRESS_SECONDS = 10
+SAME_STEP_SECONDS = 60  # each call sends the module again, which adds up on a slow link
 CONFIRM_SECONDS = 15  # a controller that answers later starts the job again, with what is left to do
 CONFIRM, CANCEL = "confirm", "cancel"
 _ORDERS = {CONFIRM: b"+", CANCEL: b"-"}
@@ -75,14 +76,14 @@ class Progress:
 
 
 class Job:
-    """`call` is the module's `job` argument: a name, and once the job is under way its folder and perhaps an order.
+    """`call` is the module's `job` argument: a name, and later its folder, its last known step and perhaps an order.
 
     A cancelled job ends at its next step. An `interruptible` one ends at once, with the programs that it runs.
     """
 
     def __init__(self, folder: str, call: dict[str, Any], *, interruptible: bool = False) -> None:
         self._folder, self._path = folder, f"{folder}/{call['name']}"
-        self._order, self._interruptible = call.get("order"), interruptible
+        self._order, self._known_step, self._interruptible = call.get("order"), call.get("step"), interruptible
         self._confirm_seconds = call.get("confirm_seconds", CONFIRM_SECONDS)
 
     def is_started(self) -> bool:
@@ -103,17 +104,19 @@ class Job:
 
     def _follow(self, descriptor: int) -> dict[str, Any]:
         try:
-            deadline = time.monotonic() + (0 if self._order == CANCEL else PROGRESS_SECONDS)
+            began = time.monotonic()
             while not try_lock(descriptor, fcntl.LOCK_SH):
                 status = _read_status(descriptor)
                 asks = bool(status.get("asks")) and os.pread(descriptor, 1, 0) == _NO_ORDER
-                if asks or time.monotonic() > deadline:
-                    return {"running": status.get("step", "working"), "asks": asks, "job_folder": self._folder}
+                step = status.get("step", self._known_step or "working")
+                patience = SAME_STEP_SECONDS if step == self._known_step else PROGRESS_SECONDS
+                if asks or self._order == CANCEL or time.monotonic() - began > patience:
+                    return {"running": step, "asks": asks, "job_folder": self._folder}
                 time.sleep(0.01)
             status = _read_status(descriptor)
         finally:
             os.close(descriptor)
-        return {**(status.get("result") or _killed(status)), "job_file": self._path}
+        return {**(status["result"] if "result" in status else _killed(status)), "job_file": self._path}
 
     def _start(self, work: Callable[[Progress], dict[str, Any]]) -> int:
         _import_all()

@@ -41,6 +41,8 @@ options:
     type: list
     elements: str
     default: []
+extends_documentation_fragment:
+  - npuops.cann.job
 """
 
 EXAMPLES = r"""
@@ -57,27 +59,39 @@ not_seeding:
   type: str
 """
 
+import os
 from base64 import b64decode
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._base.module import answer
+from ..module_utils._base.jobs import Job, Progress
+from ..module_utils._base.module import JOB_OPTION, answer
 from ..module_utils._base.pure.errors import CannError
 from ..module_utils._swarm.aria2 import Share
 from ..module_utils._swarm.pure.bittorrent import read_peer
-from ..module_utils._swarm.sharing import FETCH_SECONDS, STALL_SECONDS, fetch, relay, seed
+from ..module_utils._swarm.sharing import fetch, relay, seed
 
 
 def share_file(params: dict[str, Any]) -> dict[str, Any]:
-    share = Share(b64decode(params["torrent"]), *read_peer(params["peer"]), params["session"])
+    share, path = Share(b64decode(params["torrent"]), *read_peer(params["peer"]), params["session"]), params["path"]
+
+    def fetch_and_seed(progress: Progress) -> dict[str, Any]:
+        progress("wait for pieces from other hosts")
+        fetch(share, path, *([read_peer(peer) for peer in params[name]] for name in ("sources", "others")))
+        return try_to_seed(share, path)
+
+    if params["sources"]:  # it can take as long as the controller's link does
+        return Job(f"{os.path.dirname(path)}/jobs", params["job"], interruptible=True).run(fetch_and_seed)
     if params["arriving_bytes"]:
-        relay(share, params["path"], params["arriving_bytes"])
+        relay(share, path, params["arriving_bytes"])
         return {}
-    if params["sources"]:
-        fetch(share, params["path"], *([read_peer(peer) for peer in params[name]] for name in ("sources", "others")))
+    return try_to_seed(share, path)
+
+
+def try_to_seed(share: Share, path: str) -> dict[str, Any]:
     try:
-        seed(share, params["path"])
+        seed(share, path)
     except CannError as error:
         return {"not_seeding": str(error)}
     return {}
@@ -93,9 +107,10 @@ def main() -> None:
             "arriving_bytes": {"type": "int"},
             "sources": {"type": "list", "elements": "str", "default": []},
             "others": {"type": "list", "elements": "str", "default": []},
+            **JOB_OPTION,
         }
     )
-    answer(module, lambda: share_file(module.params), FETCH_SECONDS + 10 * STALL_SECONDS)
+    answer(module, lambda: share_file(module.params))
 
 
 if __name__ == "__main__":

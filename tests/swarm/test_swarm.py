@@ -6,7 +6,7 @@ import pytest
 
 from tests.harness import Network
 from tests.harness.host import wait_until
-from tests.playbooks.support import call_operator, home_of, open_folder, working_release
+from tests.playbooks.support import ROOT, call_operator, home_of, open_folder, working_release
 from tests.standins import custom_package, release
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("swarm")]
@@ -27,10 +27,6 @@ def network(play, source):
         play.node = network.node()
         play.defaults.update(cann_toolkit_source=source, cann_toolkit_version=VERSION, cann_delivery="swarm")
         yield network
-
-
-def copies_sent(play):
-    return round(play.node.sent_bytes / SIZE - 0.2)
 
 
 def only_ssh_listens(hosts):
@@ -56,7 +52,7 @@ def test_more_hosts_than_forks_and_later_batches_cost_one_copy(network, new_host
     wait_until(lambda: only_ssh_listens(hosts), "the swarm to end with its play")
     (tmp_path / "go").touch()
     assert run.wait().rc == 0, run.output
-    assert copies_sent(play) == 1
+    assert play.node.sent_bytes < 2 * SIZE  # one copy, and the modules
     assert "add.run from other hosts" not in run.output
     assert [call_operator(host) for host in hosts[::4]] == [42, 42]
     assert all(working_release(host) for host in hosts)
@@ -78,18 +74,22 @@ def test_a_host_that_cannot_share_gets_its_files_directly_and_is_named(network, 
 
 
 def test_the_first_hosts_death_loses_nothing_and_a_dead_controller_ends_the_swarm(network, new_host, play):
-    hosts = [new_host(node=network.node(megabits=30)) for _ in range(4)]
+    play.node = network.node(megabits=6)
+    hosts = [new_host(node=network.node()) for _ in range(4)]
     for host in hosts:
         host.fault("toolkit", "start", "pause")
     run = play.start(hosts)
     wait_until(lambda: sum(map(is_fetching, hosts)) == 3, "three hosts to ask the first", 200)
     (first,) = (host for host in hosts if not is_fetching(host))
+    wait_until(lambda: first.node.sent_bytes > 2 << 20, "the first host to pass pieces on")
+    sent_before = play.node.sent_bytes
+    assert max(map(int, first.run(f"stat -c %s {ROOT}/.npuops/staging/*").stdout.split())) < SIZE
     assert set(first.run("ps -o user= -C aria2c").stdout.split()) == {"nobody"}
     first.node.run("ip link set eth0 down")
     others = [host for host in hosts if host is not first]
     for host in others:
         host.wait_paused(300)
-    assert copies_sent(play) == 2
+    assert (play.node.sent_bytes - sent_before) // SIZE == 1
     assert not only_ssh_listens(others)
 
     run.kill()
@@ -112,5 +112,5 @@ def test_hosts_behind_one_address_share_a_file_that_the_first_has_damaged(new_ho
     )
     assert "a copy on the host is damaged" in run.output
     assert f"{hosts[2].name}: get {package.name} from other hosts" in run.output
-    assert "swarm" not in " ".join(run.results[hosts[2].name][0]["notices"])
+    assert "swarm" not in " ".join(run.results[hosts[2].name][0]["notices"]), run.output
     assert [working_release(host) for host in hosts] == [home_of(VERSION)] * 3

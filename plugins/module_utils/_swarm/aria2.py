@@ -60,7 +60,9 @@ def start(share: Share, data: IO[bytes], options: list[str]) -> subprocess.Popen
 def stop(process: subprocess.Popen[bytes], after: float = 0) -> None:
     """End aria2, unless it ends by itself within `after` seconds."""
     try:
-        process.wait(after)
-    except subprocess.TimeoutExpired:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(after)
+    finally:
+        if process.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)

@@ -17,9 +17,8 @@ from .._base.locks import is_locked, locked
 from .._base.pure.errors import CannError
 from . import aria2, loopback
 from .aria2 import Share
-from .pure.bittorrent import with_web_seed
+from .pure.bittorrent import FETCH_SECONDS, with_web_seed
 
-FETCH_SECONDS = 24 * 3600  # as long as the controller's link may need; a fetch that stalls ends much sooner
 STALL_SECONDS = 15
 CONNECT_SECONDS = 3
 HANDOVER_SECONDS = 3  # for the other hosts to get a relay's last pieces

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 import secrets
-import time
 from base64 import b64encode
 from collections.abc import Callable
 from typing import IO, Any
 
-from ...module_utils._swarm.pure.bittorrent import make_torrent
+from ...module_utils._swarm.pure.bittorrent import FETCH_SECONDS, make_torrent
 from .._once import once
-from .._remote import Remote
+from .._remote import STEP_SECONDS, Remote
+from .._transfer.connection import BULK_BYTES
 from .parcel import Parcel, send_directly
-from .registry import FETCHING, RELAYING, SEEDING, Registry
+from .registry import RELAYING, SEEDING, Registry, Source
 from .session import Session
 
 _TRIES = 2  # the second is for a first host that died
@@ -32,27 +31,22 @@ class Member:
         peer = registry.join(file, self._session.address, self._first_port)
         torrent = once(f"torrent-{file}", lambda: _describe(parcel.path))
         arguments = {"path": parcel.destination, "peer": peer, "session": self._session.pid, **torrent}
-        tried: dict[str, str] = {}
+        tried: set[Source] = set()
         problem, failures = None, 0
         while failures < _TRIES:
-            turn = registry.take_turn_to_send(file)
-            with turn or contextlib.nullcontext():
-                states = registry.states(file)
-                sources = {each: state for each, state in states.items() if state != FETCHING}
-                untried = {state for each, state in sources.items() if tried.get(each) != state}
-                if turn and not untried:
+            if turn := registry.wait_for_source(file, tried):
+                with turn:
                     self._receive_and_share(parcel, arguments, turn)
-                    break
-            if not untried:  # the delivery to another host has limits of its own
-                time.sleep(0.05)
-                continue
+                break
+            sources, others = registry.peers(file)
             self._remote.say(f"get {parcel.name} from other hosts")
-            others = [each for each in states if each not in sources and each != peer]
-            problem = self._share(file, {**arguments, "sources": list(sources), "others": others}, SEEDING)
+            peers = {"sources": [each.peer for each in sources], "others": [each for each in others if each != peer]}
+            problem = self._share(file, arguments | peers, SEEDING)
             if not problem:
                 return
-            tried = sources
-            failures += SEEDING in untried  # a relay also stops when the controller's link does
+            # A relay also stops when the controller's link does, so its failure does not count.
+            failures += any(each.state == SEEDING and each not in tried for each in sources)
+            tried.update(sources)
         else:
             send_directly(self._remote, [parcel])
         if problem:
@@ -60,14 +54,15 @@ class Member:
 
     def _receive_and_share(self, parcel: Parcel, arguments: dict[str, Any], turn: IO[bytes]) -> None:
         """Get the file from the controller. If that stalls, another host may have the turn."""
-        self._share(parcel.sha256, {**arguments, "arriving_bytes": parcel.size}, RELAYING)
+        if parcel.size >= BULK_BYTES:  # a small file is there sooner than a relay
+            self._share(parcel.sha256, {**arguments, "arriving_bytes": parcel.size}, RELAYING)
         send_directly(self._remote, [parcel], paused=turn.close)
         if problem := self._share(parcel.sha256, arguments, SEEDING):
             self._warn(problem)
 
     def _share(self, file: str, arguments: dict[str, Any], state: str) -> str | None:
         """Call the host, which is then in `state`. Return why that failed."""
-        result = self._remote.module("cann_swarm", arguments)
+        result = self._remote.job("cann_swarm", arguments, FETCH_SECONDS + STEP_SECONDS)
         if result.get("failed"):
             return result["msg"]
         if result.get("not_seeding"):

@@ -7,9 +7,10 @@ import fcntl
 import json
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from ansible.plugins.action import ActionBase
 
@@ -22,11 +23,16 @@ from .._once import scratch_path
 FETCHING, RELAYING, SEEDING = "fetching", "relaying", "seeding"
 
 
+class Source(NamedTuple):
+    peer: str
+    state: str
+
+
 class Registry:
     def __init__(self, action: ActionBase) -> None:
         task = action._task
-        self.key = digest_of(task.get_play()._uuid, task.get_path())[:16]
-        self._folder = Path(scratch_path(f"swarm-{self.key}"))
+        key = digest_of(task.get_play()._uuid, task.get_path())[:16]
+        self._folder = Path(scratch_path(f"swarm-{key}"))
         self._members_file = self._folder / "members.json"
         self.busy_folder = self._folder / "busy"  # it names the hosts that are in the task, and ends with the swarm
 
@@ -56,20 +62,31 @@ class Registry:
         with self._members() as members:
             members[file][peer] = state
 
-    def states(self, file: str) -> dict[str, str]:
-        return json.loads(read_text(os.fspath(self._members_file)) or "{}").get(file, {})
+    def peers(self, file: str) -> tuple[list[Source], list[str]]:
+        """Return those that offer the file, and those that are getting it from them."""
+        peers = [Source(*each) for each in self._read_members().get(file, {}).items()]
+        return [each for each in peers if each.state != FETCHING], [
+            each.peer for each in peers if each.state == FETCHING
+        ]
 
-    def take_turn_to_send(self, file: str) -> IO[bytes] | None:
-        """Return None while the controller sends the file to another host. The turn lasts until it is closed."""
+    def wait_for_source(self, file: str, tried: set[Source]) -> IO[bytes] | None:
+        """Return None once there is a new source. Or return the turn to be one, which lasts until it is closed."""
         turn = open(self._folder / f"{file}.lock", "wb")  # noqa: SIM115
-        if try_lock(turn.fileno(), fcntl.LOCK_EX):
-            return turn
-        turn.close()
-        return None
+        while True:  # the fork that has the turn has limits of its own
+            is_ours = try_lock(turn.fileno(), fcntl.LOCK_EX)
+            if not tried.issuperset(self.peers(file)[0]):
+                turn.close()
+                return None
+            if is_ours:
+                return turn
+            time.sleep(0.05)
+
+    def _read_members(self) -> dict[str, Any]:
+        return json.loads(read_text(os.fspath(self._members_file)) or "{}")
 
     @contextlib.contextmanager
     def _members(self) -> Iterator[dict[str, Any]]:
         with locked(f"{self._members_file}.lock", lambda _step: None):
-            members = json.loads(read_text(os.fspath(self._members_file)) or "{}")
+            members = self._read_members()
             yield members
             write_text(os.fspath(self._members_file), json.dumps(members))

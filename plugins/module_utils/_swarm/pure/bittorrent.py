@@ -6,6 +6,7 @@ import hashlib
 from typing import IO, Any, Iterable
 
 PIECE_BYTES = 1 << 20
+FETCH_SECONDS = 24 * 3600  # as long as the controller's link may need; a fetch that stalls ends much sooner
 
 
 def make_torrent(file: IO[bytes], name: str) -> bytes:

@@ -60,10 +60,10 @@ class HashingReader:
             pass
 
 
-def inspect_package(path: str, name: str, limits: Limits) -> Inspection:
+def inspect_package(path: str, name: str, limits: Limits, sha256: str | None = None) -> Inspection:
     """Check the header's checksum and every member in one pass, and describe an operator package.
 
-    A zip is unpacked into a temporary folder first.
+    A zip is unpacked into a temporary folder first. `sha256` is that of a .run, if the caller has just worked it out.
     """
     if is_zip(path):
         with tempfile.TemporaryDirectory(prefix="npuops-") as folder:
@@ -75,7 +75,7 @@ def inspect_package(path: str, name: str, limits: Limits) -> Inspection:
     complete, payload = hashlib.sha256(), _DIGESTS[header.checksum[0] if header.checksum else "SHA-256"]()
     with open(path, "rb") as stream:
         complete.update(stream.read(header.length))
-        reader = HashingReader(stream, complete, payload)
+        reader = HashingReader(stream, payload, *([] if sha256 else [complete]))
         try:
             sizes, contents = _read_members(name, reader, limits)
         except (tarfile.TarError, zlib.error, EOFError) as error:
@@ -90,10 +90,10 @@ def inspect_package(path: str, name: str, limits: Limits) -> Inspection:
     _check_payload(name, header, payload.hexdigest())
     if not header.checksum:
         _check_gzip(path, name, header)
-    custom = describe_custom(name, sizes, contents)
+    custom, sha256 = describe_custom(name, sizes, contents), sha256 or complete.hexdigest()
     if custom:
-        custom.sha256 = complete.hexdigest()
-    return Inspection(header, complete.hexdigest(), sizes, custom)
+        custom.sha256 = sha256
+    return Inspection(header, sha256, sizes, custom)
 
 
 def inspect_custom(path: str, name: str) -> CustomPackage:

@@ -58,7 +58,8 @@ def _open_package(artifact: Artifact, store: Store, sha256: str, roots: str, sig
     if artifact.run_sha256:
         found = Inspection(read_header(run, artifact.name), artifact.run_sha256, {}, None)
     else:
-        found = inspect_package(run, artifact.name, CUSTOM_LIMITS if artifact.kind == OPERATOR else RELEASE_LIMITS)
+        limits = CUSTOM_LIMITS if artifact.kind == OPERATOR else RELEASE_LIMITS
+        found = inspect_package(run, artifact.name, limits, None if zipped else sha256)
     if artifact.custom and artifact.custom.sha256 != found.sha256:
         raise _changed(artifact)
     verdict = signature if artifact.kind in FROM_HUAWEI else None

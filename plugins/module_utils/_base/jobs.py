@@ -10,15 +10,13 @@ import contextlib
 import fcntl
 import json
 import os
-import re
 import signal
-import sys
 import threading
 import time
 from typing import Any, Callable
 
 from .deletion import delete
-from .detaching import detach
+from .detaching import detach, import_for_later
 from .files import list_folder, read_text
 from .locks import try_lock
 from .pure.errors import CancelledError
@@ -31,7 +29,6 @@ CONFIRM_SECONDS = 15  # a controller that answers later starts the job again, wi
 CONFIRM, CANCEL = "confirm", "cancel"
 _ORDERS = {CONFIRM: b"+", CANCEL: b"-"}
 _NO_ORDER = b" "
-_LATE_IMPORT = re.compile(r"^ +from (\.+)([\w.]*) import ([\w, ]*)", re.M)
 _UNREAD_RESULT_SECONDS = 24 * 3600
 
 
@@ -119,7 +116,7 @@ class Job:
         return {**(status["result"] if "result" in status else _killed(status)), "job_file": self._path}
 
     def _start(self, work: Callable[[Progress], dict[str, Any]]) -> int:
-        _import_all()
+        import_for_later()
         self._forget_dead_jobs()
         os.makedirs(self._folder, mode=0o700, exist_ok=True)
         own = os.open(self._path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
@@ -154,23 +151,6 @@ class Job:
                     stale = time.time() - os.fstat(file.fileno()).st_mtime > _UNREAD_RESULT_SECONDS
                     if stale or "step" in status or status.get("result", {}).get("error") == CancelledError.__name__:
                         delete(file.name)
-
-
-def _import_all() -> None:
-    """Import what the work may import late, since a detached process cannot.
-
-    Ansible deletes the module's archive when this call returns. Mitogen has no archive, and asks the controller.
-    """
-    top, seen = f"{__name__.rsplit('.', 2)[0]}.", set()
-    while True:
-        names = [name for name in list(sys.modules) if name.startswith(top) and name not in seen]
-        if not names:
-            return
-        seen.update(names)
-        for module in map(sys.modules.__getitem__, names):
-            source = module.__loader__.get_source(module.__name__)  # type: ignore[union-attr]
-            for dots, name, wanted in _LATE_IMPORT.findall(source or ""):
-                __import__(name, vars(module), None, re.findall(r"\w+", wanted), len(dots))
 
 
 def _killed(status: dict[str, Any]) -> dict[str, Any]:

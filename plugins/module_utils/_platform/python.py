@@ -169,9 +169,8 @@ class Pythons:
     def __getitem__(self, setting: str | None) -> Python:
         if setting not in self._known:
             base = self._base if setting == self._workload else None
-            self._known[setting] = (_python_to_make(setting, base) if setting and base else None) or read_python(
-                setting
-            )
+            to_make = _python_to_make(setting, base) if setting and base else None
+            self._known[setting] = to_make or read_python(setting)
         return self._known[setting]
 
     def forget(self) -> None:

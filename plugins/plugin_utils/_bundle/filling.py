@@ -58,12 +58,9 @@ def fill(
     for target, each in wanted_wheels:
         wheels.fetch(WHEELS_FOLDER, target, each.attempts, each.cpu_builds)
     wheels.fetch(CONTROLLER_FOLDER, None, _ANSIBLE, any_will_do=True)
-    for target in dict.fromkeys(
-        target for target, _each in wanted_wheels if target.python >= _OLDEST_CONTROLLER_PYTHON
-    ):
-        wheels.fetch(
-            CONTROLLER_FOLDER, target, _ANSIBLE, any_will_do=True
-        )  # one of the hosts may be the site's controller
+    for target in dict.fromkeys(target for target, _each in wanted_wheels):
+        if target.python >= _OLDEST_CONTROLLER_PYTHON:  # one of the hosts may be the site's controller
+            wheels.fetch(CONTROLLER_FOLDER, target, _ANSIBLE, any_will_do=True)
     folder.forget_missing()
     delete(folder.unfinished)
     _show(remote, [f"{name}: {verdict}" for name, verdict in packages.signatures.items()])

@@ -46,11 +46,8 @@ class Target(NamedTuple):
         return ".".join(map(str, self.python))
 
     def options(self) -> list[str]:
-        tags = [f"manylinux_2_{minor}" for minor in range(self.glibc, OLDEST_GLIBC - 1, -1)] + [
-            "manylinux2014",
-            "linux",
-        ]
-        platforms = [f"--platform={tag}_{self.arch}" for tag in tags]
+        tags = [f"manylinux_2_{minor}" for minor in range(self.glibc, OLDEST_GLIBC - 1, -1)]
+        platforms = [f"--platform={tag}_{self.arch}" for tag in (*tags, "manylinux2014", "linux")]
         return [*platforms, f"--python-version={self.series}", "--implementation=cp"]
 
     def markers(self) -> dict[str, str]:

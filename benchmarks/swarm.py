@@ -15,6 +15,7 @@ from .bench import INSTALLER_STARTED, MIB, Bench, Row, faster, stop_at_installer
 
 LINK_MEGABITS = 80  # the hosts' links are ten times as fast
 PACKAGE_BYTES = 256 * MIB
+STAGING = "/usr/local/Ascend/.npuops/staging"  # a host that fetches from others has no named file there yet
 
 
 class Measured(NamedTuple):
@@ -34,8 +35,8 @@ def deliver(bench: Bench, count: int, delivery: str, *, kill_first: bool = False
         run = bench.play.start(hosts, cann_delivery=delivery, cann_toolkit_components=["toolkit"])
         stack.callback(run.kill)
         if kill_first:
-            wait_until(lambda: max(node.sent_bytes for node in nodes) > PACKAGE_BYTES / 2, "half a copy", 600)
-            first = max(hosts, key=lambda host: host.node.sent_bytes)
+            wait_until(lambda: bench.play.node.sent_bytes > PACKAGE_BYTES / 2, "half a copy", 600)
+            (first,) = (host for host in hosts if host.run(f"find {STAGING} -size +1M").stdout)
             first.node.run("ip link set eth0 down")
             hosts.remove(first)
         for host in hosts:

@@ -39,8 +39,9 @@ def fetch(share: Share, path: str, sources: Sequence[tuple[str, int]], others: S
         if process.returncode != 0:
             raise CannError("the hosts that had them stopped sending")
         # A copy, since nothing that aria2 could write may be verified and then run by root.
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as copy:
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as copy:
             shutil.copyfileobj(data, copy, 1 << 20)
+            copy.truncate()  # only now: hosts that share a home may be reading the same file
 
 
 def relay(share: Share, path: str, size: int) -> None:
@@ -57,8 +58,8 @@ def relay(share: Share, path: str, size: int) -> None:
             time.sleep(0.02)
 
     _require_free_port(share)
-    with open(os.open(path, os.O_RDONLY | os.O_CREAT, 0o600), "rb") as arriving, _file_for_aria2(path) as data:
-        fcntl.flock(arriving, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as arriving, _file_for_aria2(path) as data:
+        fcntl.flock(arriving, fcntl.LOCK_EX | fcntl.LOCK_NB)  # on NFS, this needs a file that is open for writing
         detach(pass_on)
     _require_listening(share, lambda: is_locked(path))
 

@@ -53,6 +53,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+session_ended:
+  description: Nothing was done, since the process O(session) is gone.
+  returned: when it is
+  type: bool
 not_seeding:
   description: Why the host has the file but does not offer it.
   returned: when it does not
@@ -81,8 +85,11 @@ def share_file(params: dict[str, Any]) -> dict[str, Any]:
         fetch(share, path, *([read_peer(peer) for peer in params[name]] for name in ("sources", "others")))
         return try_to_seed(share, path)
 
+    job = Job(f"{os.path.dirname(path)}/jobs", params["job"], interruptible=True)
+    if not job.is_started() and share.has_ended():
+        return {"session_ended": True}
     if params["sources"]:  # it can take as long as the controller's link does
-        return Job(f"{os.path.dirname(path)}/jobs", params["job"], interruptible=True).run(fetch_and_seed)
+        return job.run(fetch_and_seed)
     if params["arriving_bytes"]:
         relay(share, path, params["arriving_bytes"])
         return {}

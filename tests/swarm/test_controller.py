@@ -91,6 +91,7 @@ class Swarm:
         monkeypatch.setattr(registry, "scratch_path", lambda name: tmp_path / name)
         monkeypatch.setattr(member, "once", lambda _token, _work: {"torrent": ""})
         monkeypatch.setattr(member, "send_directly", self._send)
+        monkeypatch.setattr(member.Member, "_open_session", lambda _self: session.Session(1, ""))
         task = SimpleNamespace(get_play=lambda: SimpleNamespace(_uuid=1), get_path=str)
         self.registry = registry.Registry(SimpleNamespace(_task=task))
         self.sent, self.fetches, self.warnings, self.while_sending = [], [], [], lambda _paused: None
@@ -103,7 +104,7 @@ class Swarm:
             return {} if fetch_works() else {"failed": True, "msg": "stalled"}
 
         remote = SimpleNamespace(job=job, say=len, host=name)
-        own = member.Member(remote, self.registry, session.Session(1, name), 6881, self.warnings.append)
+        own = member.Member(remote, self.registry, name, 6881, self.warnings.append)
         own.bring(Parcel("path", "name", GIB, "sha256", "destination", 0, shareable=True))
 
     def _send(self, remote, _parcels, paused=None):

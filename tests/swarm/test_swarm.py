@@ -1,6 +1,8 @@
 """Hosts in network namespaces share packages through the real aria2."""
 
 import hashlib
+import os
+import signal
 
 import pytest
 
@@ -114,3 +116,24 @@ def test_hosts_behind_one_address_share_a_file_that_the_first_has_damaged(new_ho
     assert f"{hosts[2].name}: get {package.name} from other hosts" in run.output
     assert "swarm" not in " ".join(run.results[hosts[2].name][0]["notices"]), run.output
     assert [working_release(host) for host in hosts] == [home_of(VERSION)] * 3
+
+
+@pytest.mark.long
+def test_a_swarm_ends_at_ctrl_c_and_goes_on_after_all_connections_drop(network, new_host, play):
+    play.node = network.node(megabits=4)
+    hosts = [new_host(node=network.node()) for _ in range(3)]
+    run = play.start(hosts)
+    wait_until(lambda: sum(map(is_fetching, hosts)) == 2, "two hosts to ask the first", 200)
+    os.killpg(run.pid, signal.SIGINT)
+    assert run.wait().rc
+    wait_until(lambda: only_ssh_listens(hosts), "the swarm to end with Ctrl-C")
+
+    run = play.start(hosts)
+    wait_until(lambda: sum(map(is_fetching, hosts)) == 2, "two hosts to ask again", 200)
+    for host in hosts:
+        host.drop_connections()
+    assert run.wait().rc == 0, run.output
+    assert "could not share" not in run.output, run.output
+    assert [working_release(host) for host in hosts] == [home_of(VERSION)] * 3
+    assert [host.run(f"find {ROOT}/.npuops -size +1M").stdout for host in hosts] == [""] * 3
+    wait_until(lambda: only_ssh_listens(hosts), "the swarm to end with its play")

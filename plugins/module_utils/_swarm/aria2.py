@@ -35,6 +35,13 @@ class Share(NamedTuple):
     port: int
     session: int  # the id of the process that the controller keeps alive
 
+    def has_ended(self) -> bool:
+        try:
+            os.kill(self.session, 0)
+        except OSError as error:
+            return isinstance(error, ProcessLookupError)  # and not only another account's
+        return False
+
 
 def start(share: Share, data: IO[bytes], options: list[str]) -> subprocess.Popen[bytes]:
     """Start aria2 on an open file. It gets no path, so it reaches no folder of ours and leaves nothing behind."""

@@ -12,11 +12,9 @@ from ...module_utils._base.pure.options import choice
 from ...module_utils._base.pure.text import format_size
 from .._once import once
 from .._remote import Remote
-from .._transfer.connection import fast_connection
 from .member import Member
 from .parcel import Parcel, send_directly
 from .registry import Registry
-from .session import open_session
 
 MENTION_BYTES = 1 << 30  # a direct delivery mentions the swarm if that would spare the controller this much
 _LAST_PORT = 65000  # leaves a port for each file
@@ -49,17 +47,11 @@ class Carrier:
     @cached_property
     def _member(self) -> Member | None:
         """Join the swarm, at the first file that can be shared."""
-        registry = Registry(self._remote.action)
         try:
-            with fast_connection(self._remote) as ssh:
-                if not ssh:
-                    raise CannError("it needs Ansible's own ssh connection, and a second login")
-                session = open_session(ssh, str(registry.busy_folder))
+            return Member(self._remote, Registry(self._remote.action), self._address, self._port, self._warn)
         except CannError as error:
             self._warn(str(error))
             return None
-        session = session._replace(address=(self._address or session.address).strip())
-        return Member(self._remote, registry, session, self._port, self._warn)
 
     def _warn(self, problem: str) -> None:
         notice = f"The host could not share packages in the swarm: {problem}."

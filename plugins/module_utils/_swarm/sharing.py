@@ -57,6 +57,8 @@ def relay(share: Share, path: str, size: int) -> None:
         while _accepts((share.address, share.port)):  # a killed process keeps its port for a moment
             time.sleep(0.02)
 
+    if shutil.disk_usage(os.path.dirname(path)).free < 2 * size:  # our copy must not make the delivery fail
+        raise CannError("it has no disk space for a second copy")
     _require_free_port(share)
     with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as arriving, _file_for_aria2(path) as data:
         fcntl.flock(arriving, fcntl.LOCK_EX | fcntl.LOCK_NB)  # on NFS, this needs a file that is open for writing

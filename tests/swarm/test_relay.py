@@ -1,11 +1,15 @@
-"""What aria2 is served on loopback."""
+"""How the first host passes on a file that is still arriving."""
 
 import http.client
+import shutil
 import threading
 import urllib.request
 
 import pytest
+from ansible_collections.npuops.cann.plugins.module_utils._base.pure.errors import CannError
+from ansible_collections.npuops.cann.plugins.module_utils._swarm.aria2 import Share
 from ansible_collections.npuops.cann.plugins.module_utils._swarm.loopback import web_seed
+from ansible_collections.npuops.cann.plugins.module_utils._swarm.sharing import relay
 
 CONTENT = bytes(range(256)) * 40
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -29,3 +33,10 @@ def test_another_account_cannot_ask_without_the_url(tmp_path):
     with (tmp_path / "file").open("rb") as file, web_seed(file, len(CONTENT)) as url:  # noqa: SIM117
         with pytest.raises(http.client.RemoteDisconnected):
             DIRECT.open(url.rpartition("/")[0] + "/file")
+
+
+def test_a_relay_leaves_the_disk_space_to_the_delivery(tmp_path):
+    size = shutil.disk_usage(tmp_path).free * 3 // 4
+    with pytest.raises(CannError, match="no disk space"):
+        relay(Share(b"", "127.0.0.1", 0, 1), str(tmp_path / "file"), size)
+    assert list(tmp_path.iterdir()) == []

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from tests.harness import Host, Network
 from tests.harness.host import wait_until
+from tests.playbooks.support import ROOT
 
 from .bench import INSTALLER_STARTED, MIB, Bench, Row, faster, stop_at_installer, within
 
 LINK_MEGABITS = 80  # the hosts' links are ten times as fast
 PACKAGE_BYTES = 256 * MIB
-STAGING = "/usr/local/Ascend/.npuops/staging"  # a host that fetches from others has no named file there yet
+STAGING = f"{ROOT}/.npuops/staging"  # a host that fetches from others has no named file there yet
 
 
 class Measured(NamedTuple):

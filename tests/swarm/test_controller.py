@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from ansible_collections.npuops.cann.plugins.module_utils._base.pure.errors import CannError
 from ansible_collections.npuops.cann.plugins.plugin_utils._swarm import carrier, member, registry, session
 from ansible_collections.npuops.cann.plugins.plugin_utils._swarm.parcel import Parcel
 
@@ -154,3 +155,10 @@ def test_a_host_that_can_never_fetch_stops_trying(swarm):
     others = iter("cdefgh")
     swarm.bring("b", lambda: swarm.bring(next(others)))
     assert (swarm.sent, swarm.fetches.count("b"), swarm.warnings) == (["a", "b"], 2, ["stalled"])
+
+
+def test_the_wait_for_another_hosts_delivery_has_a_limit(swarm, monkeypatch):
+    monkeypatch.setattr(registry, "_SENDING_SECONDS", 0.2)
+    swarm.registry.join("sha256", "a", 6881)
+    with swarm.registry.wait_for_source("sha256", set()), pytest.raises(CannError, match="has not ended"):
+        swarm.bring("b")

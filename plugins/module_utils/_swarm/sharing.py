@@ -54,7 +54,8 @@ def relay(share: Share, path: str, size: int) -> None:
             while process.poll() is None and os.fstat(arriving.fileno()).st_size < size:
                 time.sleep(0.1)
             aria2.stop(process, after=HANDOVER_SECONDS)
-        while _accepts((share.address, share.port)):  # a killed process keeps its port for a moment
+        deadline = time.monotonic() + STALL_SECONDS  # a killed process keeps its port for a moment
+        while _accepts((share.address, share.port)) and time.monotonic() < deadline:
             time.sleep(0.02)
 
     if shutil.disk_usage(os.path.dirname(path)).free < 2 * size:  # our copy must not make the delivery fail

@@ -16,7 +16,7 @@ from .parcel import Parcel, send_directly
 from .registry import RELAYING, SEEDING, Registry, Source
 from .session import Session, open_session
 
-_TRIES = 2  # the second is for a first host that died
+_TRIES = 2  # with hosts that have all of the file; the second is for one that died
 
 
 class Member:

@@ -14,11 +14,14 @@ from typing import IO, Any, NamedTuple
 
 from ansible.plugins.action import ActionBase
 
+from ...module_utils._base.deletion import delete_if_empty
 from ...module_utils._base.files import list_folder, read_text, write_text
 from ...module_utils._base.locks import locked, try_lock
+from ...module_utils._base.pure.errors import CannError
 from ...module_utils._base.pure.text import digest_of
 from .._once import scratch_path
 
+_SENDING_SECONDS = 7 * 24 * 3600  # the fork that sends has limits of its own
 # A host gets a file from others, or passes it on as it arrives from the controller, or has all of it.
 FETCHING, RELAYING, SEEDING = "fetching", "relaying", "seeding"
 
@@ -40,13 +43,13 @@ class Registry:
     def attending(self, host: str, all_hosts: list[str]) -> Iterator[None]:
         """Surround a host's task, whatever its delivery. The last host to leave ends the swarm."""
         busy, done = self.busy_folder / digest_of(host), self._folder / "done" / digest_of(host)
-        shutil.rmtree(done, ignore_errors=True)
+        delete_if_empty(str(done))
         busy.mkdir(parents=True, exist_ok=True)
         try:
             yield
         finally:
             done.mkdir(parents=True, exist_ok=True)
-            shutil.rmtree(busy, ignore_errors=True)
+            delete_if_empty(str(busy))
             if self._members_file.exists() and {*map(digest_of, all_hosts)} <= {*list_folder(str(done.parent))}:
                 shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -64,15 +67,15 @@ class Registry:
 
     def peers(self, file: str) -> tuple[list[Source], list[str]]:
         """Return those that offer the file, and those that are getting it from them."""
-        peers = [Source(*each) for each in self._read_members().get(file, {}).items()]
-        return [each for each in peers if each.state != FETCHING], [
-            each.peer for each in peers if each.state == FETCHING
-        ]
+        states = self._read_members().get(file, {})
+        sources = [Source(peer, state) for peer, state in states.items() if state != FETCHING]
+        return sources, [peer for peer, state in states.items() if state == FETCHING]
 
     def wait_for_source(self, file: str, tried: set[Source]) -> IO[bytes] | None:
         """Return None once there is a new source. Or return the turn to be one, which lasts until it is closed."""
         turn = open(self._folder / f"{file}.lock", "wb")  # noqa: SIM115
-        while True:  # the fork that has the turn has limits of its own
+        deadline = time.monotonic() + _SENDING_SECONDS
+        while time.monotonic() < deadline:
             is_ours = try_lock(turn.fileno(), fcntl.LOCK_EX)
             if not tried.issuperset(self.peers(file)[0]):
                 turn.close()
@@ -80,6 +83,8 @@ class Registry:
             if is_ours:
                 return turn
             time.sleep(0.05)
+        turn.close()
+        raise CannError(f"The delivery to another host has not ended in {_SENDING_SECONDS} seconds. Run again.")
 
     def _read_members(self) -> dict[str, Any]:
         return json.loads(read_text(os.fspath(self._members_file)) or "{}")

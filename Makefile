@@ -6,7 +6,7 @@ BIN := $(abspath $(VENV))/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo --preserve-env)
 PYTEST := $(AS_ROOT) $(BIN)/python -m pytest -q -p no:cacheprovider
 
-.PHONY: test lint test-slow test-long slow-hosts test-containers test-packaging docs bench demo
+.PHONY: test lint test-slow test-containers test-packaging docs bench demo
 
 test: lint
 	$(AS_ROOT) tests/install-tools hosts
@@ -19,16 +19,11 @@ lint: $(VENV)/installed
 	$(BIN)/lint-imports
 	PATH="$(BIN):$$PATH" ANSIBLE_HOME="$(abspath .ansible)" ansible-lint --offline
 
-test-slow: slow-hosts
-	$(PYTEST) -n 4 --dist loadgroup -m 'slow and not long'
-
-test-long: slow-hosts
-	$(PYTEST) -n 4 --dist loadgroup -m long
-
-slow-hosts: $(VENV)/installed
+test-slow: $(VENV)/installed
 	$(AS_ROOT) tests/install-tools hosts slow
 	$(AS_ROOT) tests/platforms/prepare
 	$(AS_ROOT) tests/torch/prepare $(BIN)/python
+	$(PYTEST) -n 4 --dist loadgroup -m slow
 
 test-containers: $(VENV)/installed
 	$(AS_ROOT) tests/install-tools containers

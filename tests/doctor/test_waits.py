@@ -49,7 +49,6 @@ def test_a_stuck_host_is_one_row(run, name, finding, evidence):
     assert run.stats[name]["failures"] == 1
 
 
-@pytest.mark.long
 def test_site_yml_names_an_npu_smi_that_cannot_be_killed(hosts, module_play):
     run = module_play([hosts["stuck-npu-smi"]], cann_toolkit_version=NEW, timeout=600)
     assert "npu-smi info did not end within 20 seconds, and cannot be killed" in " ".join(run.output.split())

@@ -11,7 +11,6 @@ pytestmark = pytest.mark.slow
 DRIVER_FINDINGS = ("driver-", "npu-", "no-npu")
 
 
-@pytest.mark.long
 def test_each_state_has_its_finding_until_the_role_has_run(new_host, drivers, play, tmp_path):
     hosts = {name: start(new_host, drivers, name, OLD) for name in ("updated", "next", "waits", "behind")}
     hosts["updated"].run("rm -r /lib/modules/*/updates; shutdown -r now; rm -r /run/chips")

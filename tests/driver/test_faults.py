@@ -144,7 +144,6 @@ def test_firmware_outlives_its_run_and_is_never_written_twice_unasked(new_host, 
     assert [host.read("/var/lib/chips/flash").strip() for host in hosts.values()] == [FIRMWARE] * 3
 
 
-@pytest.mark.long
 def test_a_kept_package_is_put_back_and_lost_modules_are_rebuilt(new_host, drivers, play, tmp_path):
     source = tmp_path / "source"
     source.mkdir()

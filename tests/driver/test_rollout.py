@@ -67,7 +67,7 @@ def test_the_role_refuses_to_upgrade_many_hosts_at_once(new_host, drivers, play,
         assert calls(host) == []
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_pending_reboot_is_remembered_and_finished_later(new_host, drivers, play, facts, wanted, tmp_path):
     host = start(new_host, drivers, "waits", OLD)
     host.fault(f"driver-{NEW}", "no-reset", "yes")
@@ -87,7 +87,7 @@ def test_a_pending_reboot_is_remembered_and_finished_later(new_host, drivers, pl
     assert calls(host)[2:] == ["reboot", "after"] and running(host) == NEW
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_huaweis_zip_from_a_server_that_lacks_the_previous_driver(new_host, drivers, play, tmp_path):
     name, site = f"Ascend-hdk-910b-npu_{NEW}_linux-{ARCH}.zip", tmp_path / "site"
     site.mkdir()
@@ -122,7 +122,7 @@ def test_site_yml_gives_cann_only_to_hosts_whose_driver_works(new_host, drivers,
     assert f"install driver {NEW}" in table and f"FAILED: driver: Driver {NEW} was not installed" in table
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_headers_and_a_membership_are_added_first(new_host, drivers, play, wanted):
     host = start(new_host, drivers, "untidy")
     host.run("rmdir /lib/modules/*/build; groupadd HwHiAiUser; useradd -g users HwHiAiUser; mkdir /usr/local/Ascend")

@@ -169,7 +169,7 @@ def wrap_tool(npus, script):
     npus.host.write(TOOL, f"#!/bin/sh\ntool={TOOL}.inner\n{script}\n", mode=0o555)
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_what_is_not_confirmed_of_the_tool_may_be_either_way(server, network, fabric):
     scripts = {
         "zero": '$tool "$@"; exit 0',

@@ -133,7 +133,7 @@ def test_the_edit_loop(host, provision, play, tmp_path):
     assert host.tree(ROOT) == prefix
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_fleet_builds_once_for_each_soc_and_release(new_host, provision, play, tmp_path):
     bare, twin, old, inference = hosts = [new_host(), new_host(), new_host(), new_host(chip="310P3")]
     provision(hosts, host_vars={old: {"cann_toolkit_version": "8.1.RC1"}})
@@ -168,7 +168,7 @@ def test_a_fleet_builds_once_for_each_soc_and_release(new_host, provision, play,
     assert [len(calls(host, "build")) for host in (old, inference)] == [1, 1]
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_other_projects_and_other_ends(new_host, provision, play, tmp_path):
     tree, wrong, new, grown, slow = hosts = [new_host() for _ in range(5)]
     provision(hosts)

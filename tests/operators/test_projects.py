@@ -81,7 +81,7 @@ def test_huaweis_trees_and_a_host_without_an_npu(new_host, provision, play, tmp_
     assert live_vendors(builder) == []
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_an_own_test_then_profiles_and_an_undone_edit(host, provision, play, tmp_path):
     provision(host)
     project, program = msopgen_project(tmp_path / "AddCustom"), aclnn_invocation(tmp_path / "AclNNInvocation")
@@ -129,7 +129,7 @@ def test_an_own_test_then_profiles_and_an_undone_edit(host, provision, play, tmp
     assert host.exists(f"{ROOT}/custom_ops/AddCustom/op_api/include/aclnn_add_custom.h")
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_two_people_on_a_shared_server(host, provision, play, tmp_path):
     provision(host)
     hers = msopgen_project(tmp_path / "alice/AddCustom")

@@ -85,7 +85,6 @@ def test_the_audit_passes_both_and_then_sees_an_x86_library_on_aarch64(hosts, pr
     assert any("libascendcl.so" in json.dumps(finding) for finding in findings), findings
 
 
-@pytest.mark.long
 def test_an_operator_package_for_the_other_cpu_is_refused(hosts, provisioned, module_play, source):
     arm = hosts[0]
     run = module_play(arm, ok=False, cann_custom_ops_packages=[source / "add_x86_64.run"])
@@ -93,7 +92,6 @@ def test_an_operator_package_for_the_other_cpu_is_refused(hosts, provisioned, mo
     assert call_operator(arm) == ANSWERS["aarch64"]
 
 
-@pytest.mark.long
 def test_an_ordinary_account_gets_the_old_layout(new_host, play, source):
     host = new_host(emulated=True)
     operators = [source / "add_aarch64.run"]

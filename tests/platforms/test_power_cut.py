@@ -56,14 +56,7 @@ def test_all_that_a_play_reported_outlives_a_cut(hosts, play):
     assert play(hosts, host_vars=versions(0)).changed == 0
 
 
-@pytest.mark.parametrize(
-    ("component", "point"),
-    [
-        ("toolkit", "midway"),
-        pytest.param("ops", "end", marks=pytest.mark.long),
-        pytest.param("custom", "end", marks=pytest.mark.long),
-    ],
-)
+@pytest.mark.parametrize(("component", "point"), [("toolkit", "midway"), ("ops", "end"), ("custom", "end")])
 def test_a_cut_during_an_upgrade_leaves_the_live_release_and_the_next_run_finishes(
     hosts, play, tmp_path, component, point
 ):

@@ -89,7 +89,6 @@ def test_converging_rollback_and_removal_need_no_installer(provision, module_pla
     assert_nothing_kept_aside(hosts)
 
 
-@pytest.mark.long
 def test_a_purge_as_the_first_run_leaves_nothing(provision, new_host, module_play):
     hosts, untouched = provision(*KINDS), new_host()
     accounts = {name: {"ansible_user": kind.user} for name, kind in KINDS.items()}
@@ -102,7 +101,6 @@ def test_a_purge_as_the_first_run_leaves_nothing(provision, new_host, module_pla
         assert host.run("find /home/bob -name '*.so' -o -name .npuops -o -name 'cann*.sh'").stdout == ""
 
 
-@pytest.mark.long
 def test_a_library_cut_short_is_seen_and_repaired(new_host, released_play, module_play):
     hosts = [new_host(name) for name in KINDS]
     released_play(hosts, host_vars=declaring("live"))

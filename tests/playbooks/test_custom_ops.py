@@ -52,7 +52,7 @@ def test_a_package_is_replaced_reordered_removed_and_pruned(host, play, tmp_path
     assert (call_operator(host), folders(host)) == (3, ["second"])
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_package_on_the_host_is_deployed_and_stays_on_disk_while_it_is_in_use(host, play, tmp_path):
     listed = {"src": host.put(custom_package(tmp_path / "add.run"), "/home/bob/add.run", "bob"), "remote_src": True}
     play(host, cann_custom_ops_packages=[listed])

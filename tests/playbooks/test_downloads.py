@@ -134,7 +134,7 @@ def test_the_controller_downloads_once_for_all_hosts_and_runs(new_host, play, ng
     assert "s3cr3t" not in (tmp_path / "environments").read_text()
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_cut_download_resumes(host, play, nginx, files):
     release(files, "9.0.0", components=["toolkit"], payload_bytes=8 << 20)
     run = play.start(host, cann_toolkit_source=f"{nginx.url}/slow")

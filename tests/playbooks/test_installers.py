@@ -197,7 +197,7 @@ def test_repair_and_removal_leave_the_workloads_python_alone(host, play, tmp_pat
     assert host.run("python3 -c 'import te, torch_atb'", check=False).returncode == 0
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_what_a_second_release_rewrites_in_the_first_is_neither_damage_nor_a_users_file(host, play):
     play.defaults.update(ansible_user="bob", cann_toolkit_components=["toolkit", "ops", "nnal"])
     play(host, cann_toolkit_version="8.1.RC1")

@@ -53,7 +53,7 @@ def test_after_a_kill_the_next_run_puts_the_vendors_links_back(host, play):
     assert vendors_default(host) == working_release(host) == home_of("8.1.RC1")
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_second_controller_waits_and_a_dropped_connection_costs_nothing(host, play):
     host.fault("toolkit", "midway", "pause")
     first = play.start(host, cann_toolkit_version="9.0.0")
@@ -80,7 +80,7 @@ def test_a_result_that_comes_while_the_connection_is_down_is_not_lost(host, play
     assert (run.wait().rc, run.changed) == (0, 1)
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_host_whose_every_call_is_slow_still_publishes(host, play, tmp_path):
     script = f'#!/bin/sh\n[ ! -d {ROOT}/cann-9.0.0 ] || sleep 17\nexec {host.python} "$@"\n'
     host.write("/opt/slow-python", script, 0o755)

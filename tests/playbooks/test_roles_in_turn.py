@@ -37,7 +37,6 @@ def runs(new_module_host, module_play, packages):
     return SimpleNamespace(first=first, second=second, hosts=hosts)
 
 
-@pytest.mark.long
 def test_only_the_host_whose_volume_is_away_stops(runs):
     assert list(runs.first.failures) == ["away"]
     assert_refused(runs.first, runs.hosts["away"], f"{HOME}/opp is a link to /opt/away/opp")

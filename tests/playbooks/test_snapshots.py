@@ -93,7 +93,7 @@ def test_it_is_used_only_where_it_fits_and_is_pinned_if_the_packages_are(made, n
     assert not hosts["damaged"].exists(home_of("9.0.0"))
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_hand_install_or_an_edited_tree_is_not_packed(new_host, play, packages, tmp_path):
     by_hand, edited = hosts = new_host(), new_host()
     install_by_hand(by_hand, packages, "9.0.0")
@@ -105,7 +105,7 @@ def test_a_hand_install_or_an_edited_tree_is_not_packed(new_host, play, packages
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_snapshot_is_kept_in_a_source_folder_on_the_host(host, play, packages):
     host.put(packages, "/opt/packages")
     options = {"cann_toolkit_version": "9.0.0", "cann_toolkit_source": "/opt/packages", "cann_toolkit_remote_src": True}

@@ -140,7 +140,6 @@ def second_runs(new_module_host, module_play):
     return SimpleNamespace(hosts=hosts, run=run, expected={name: cases[name][0] for name in cases}, script=script)
 
 
-@pytest.mark.long
 def test_the_environment_counts_as_changed_only_when_a_new_process_would_notice(second_runs):
     results = {name: result_of(second_runs.run, host) for name, host in second_runs.hosts.items()}
     assert {name: result["environment_changed"] for name, result in results.items()} == second_runs.expected
@@ -182,7 +181,6 @@ def test_a_container_with_only_the_prefix_keeps_its_path(second_runs):
     assert host.run(["/usr/bin/python3", "-c", READERS], env=variables).stdout.split() == [f"{ROOT}/cann-{OLD}"] * 2
 
 
-@pytest.mark.long
 def test_a_kept_release_stays_on_offer_after_its_nnal_failed(second_runs, module_play):
     host = second_runs.hosts["switched"]
     host.fault("nnal", "midway", "fail")
@@ -193,7 +191,6 @@ def test_a_kept_release_stays_on_offer_after_its_nnal_failed(second_runs, module
     assert host.run(f"{ROOT}/env/cann-exec --release {OLD} printenv ASCEND_HOME_PATH").stdout == f"{ROOT}/cann-{OLD}\n"
 
 
-@pytest.mark.long
 def test_a_lost_record_keeps_the_environment_and_names_the_operators_that_go(second_runs, module_play, tmp_path):
     host = second_runs.hosts["no-view"]
     module_play(host, cann_custom_ops_packages=[{"src": custom_package(tmp_path / "add.run"), "name": "add"}])
@@ -203,7 +200,6 @@ def test_a_lost_record_keeps_the_environment_and_names_the_operators_that_go(sec
     assert "The operator package add" in notices(run, host)
 
 
-@pytest.mark.long
 def test_a_hand_install_with_a_cut_script_keeps_logins_working_until_it_is_repaired(new_host, play, packages):
     host, home = new_host(), f"{ROOT}/cann-{NEW}"
     install_by_hand(host, packages, NEW)
@@ -218,7 +214,6 @@ def test_a_hand_install_with_a_cut_script_keeps_logins_working_until_it_is_repai
     assert working_release(host) == home and host.path(f"{home}/set_env.sh").stat().st_size > 900
 
 
-@pytest.mark.long
 def test_an_account_adds_its_operators_to_the_systems_release(second_runs, module_play, tmp_path):
     host, task = second_runs.hosts["no-block"], {"npuops.cann.cann_converge": {"parts": ["custom_ops", "environment"]}}
     plays = [{"hosts": "all", "gather_facts": False, "tasks": [task]}]

@@ -65,7 +65,7 @@ def test_a_crash_kills_the_installer_and_a_dropped_connection_does_not(host, pla
     assert run.kill().rc != 0
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_the_textbook_playbook_installs_a_release(host, play, shared, tmp_path):
     custom = [
         {"name": name, "src": custom_package(tmp_path / f"{name}.run", operators=(name,))} for name in ("Foo", "Bar")

@@ -61,7 +61,6 @@ def test_more_hosts_than_forks_and_later_batches_cost_one_copy(network, new_host
     assert [host.run("find /usr/local /home /tmp -size +10M -path '*npuops*'").stdout for host in hosts] == [""] * 5
 
 
-@pytest.mark.long
 def test_a_host_that_cannot_share_gets_its_files_directly_and_is_named(network, new_host, play):
     first, plain, walled, crowded = hosts = [new_host(node=network.node()) for _ in range(4)]
     plain.run("rm /usr/bin/aria2c")
@@ -103,7 +102,6 @@ def test_the_first_hosts_death_loses_nothing_and_a_dead_controller_ends_the_swar
     assert [working_release(host) for host in others] == [home_of(VERSION)] * 3
 
 
-@pytest.mark.long
 def test_hosts_behind_one_address_share_a_file_that_the_first_has_damaged(new_host, play, source):
     first, *_ = hosts = [new_host() for _ in range(3)]
     (package,) = source.glob("*toolkit*")
@@ -118,7 +116,6 @@ def test_hosts_behind_one_address_share_a_file_that_the_first_has_damaged(new_ho
     assert [working_release(host) for host in hosts] == [home_of(VERSION)] * 3
 
 
-@pytest.mark.long
 def test_a_swarm_ends_at_ctrl_c_and_goes_on_after_all_connections_drop(network, new_host, play):
     play.node = network.node(megabits=4)
     hosts = [new_host(node=network.node()) for _ in range(3)]
